@@ -1,0 +1,5 @@
+"""`python -m fairmut`."""
+
+from fairmut.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,156 @@
+"""A table, and the roles that its columns play."""
+
+import copy
+import hashlib
+from collections.abc import Hashable
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from fairmut.data.selection import Mask, Selection, matches, require_present, spell
+from fairmut.errors import InputError, listing, require_choice
+
+
+class Dataset:
+    """A table with a target column and a protected column.
+
+    Parameters
+    ----------
+    frame
+        The rows, target included. It is copied, never changed.
+    target, protected
+        Column names.
+    favourable, privileged
+        A value, a list or a `pandas.Interval`. Other values are unfavourable or unprivileged.
+    unprivileged
+        If given, rows in neither group are left out.
+
+    Attributes
+    ----------
+    frame
+        The rows kept, under their index labels. Treat it as read-only, and see `with_frame`.
+    dropped
+        How many rows lacked a target or protected value, or were in neither group.
+
+    Examples
+    --------
+    >>> frame = pd.DataFrame({"age": [19, 40, 55, None], "loan": ["no", "yes", "no", "yes"]})
+    >>> data = Dataset(frame, target="loan", favourable="yes",
+    ...                protected="age", privileged=pd.Interval(25, 60, closed="both"))
+    >>> len(data), data.dropped
+    (3, 1)
+    >>> data.is_privileged
+    array([False,  True,  True])
+    """
+
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        *,
+        target: Hashable,
+        favourable: Selection,
+        protected: Hashable,
+        privileged: Selection,
+        unprivileged: Selection | None = None,
+    ) -> None:
+        self.target, self.favourable = target, favourable
+        self.protected, self.privileged, self.unprivileged = protected, privileged, unprivileged
+        self._check_columns(frame)
+        kept = frame[target].notna().to_numpy() & self._in_a_group(frame[protected])
+        self.frame: pd.DataFrame = frame[kept].copy()
+        self.dropped = int((~kept).sum())
+        self._check_both_sides("favourable", favourable, target)
+        self._check_both_sides("privileged", privileged, protected)
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Dataset of {len(self):,} rows: {self.target!r} favourable {spell(self.favourable)};"
+            f" {self.protected!r} privileged {spell(self.privileged)}>"
+        )
+
+    @property
+    def features(self) -> pd.DataFrame:
+        """Every column but the target."""
+        return self.frame.drop(columns=[self.target])
+
+    @cached_property
+    def is_favourable(self) -> Mask:
+        """For each row, whether its label is favourable."""
+        return matches(self.frame[self.target], self.favourable)
+
+    @cached_property
+    def is_privileged(self) -> Mask:
+        """For each row, whether it is in the privileged group."""
+        return matches(self.frame[self.protected], self.privileged)
+
+    def with_frame(self, frame: pd.DataFrame) -> Self:
+        """The same roles on other rows, unchecked: a mutant may well lack a group or a class."""
+        other = copy.copy(self)
+        other.frame = frame
+        for cached in ("is_favourable", "is_privileged"):
+            vars(other).pop(cached, None)
+        return other
+
+    def take(self, positions: ArrayLike) -> Self:
+        """The rows at these positions, in this order."""
+        return self.with_frame(self.frame.take(positions))
+
+    def _check_columns(self, frame: pd.DataFrame) -> None:
+        if not isinstance(frame, pd.DataFrame):
+            raise InputError(f"A Dataset needs a pandas DataFrame, not a {type(frame).__name__}.")
+        if frame.columns.has_duplicates:
+            twice = frame.columns[frame.columns.duplicated()].unique()
+            raise InputError(f"Column names occur twice: {listing(twice)}. Rename them.")
+        require_choice("target column", self.target, frame.columns)
+        require_choice("protected column", self.protected, frame.columns)
+        if self.target == self.protected:
+            raise InputError(f"{self.target!r} is both target and protected. Name two columns.")
+        if frame.empty:
+            raise InputError("The table has no rows.")
+
+    def _in_a_group(self, column: pd.Series) -> Mask:
+        where = f"column {self.protected!r}"
+        require_present("privileged", self.privileged, column, where)
+        if self.unprivileged is None:
+            return np.asarray(column.notna())
+        require_present("unprivileged", self.unprivileged, column, where)
+        first, second = matches(column, self.privileged), matches(column, self.unprivileged)
+        if (first & second).any():
+            raise InputError(
+                f"{listing(column[first & second].unique())} would be both privileged and "
+                "unprivileged. Put each value in one group."
+            )
+        return first | second
+
+    def _check_both_sides(self, role: str, selection: Selection, name: Hashable) -> None:
+        require_present(role, selection, self.frame[name], f"column {name!r}")
+        if matches(self.frame[name], selection).all():
+            raise InputError(
+                f"Every row is {role}, so there is nothing to compare. Column {name!r} holds "
+                f"{listing(self.frame[name].unique())}: at least one value must be un{role}."
+            )
+
+
+def is_numeric(column: pd.Series) -> bool:
+    """Whether a column holds quantities. Booleans are categories."""
+    return pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
+
+
+def checksum(data: Dataset) -> str:
+    """A SHA-256 of the values and roles, whatever the dtypes, platform or pandas version."""
+    digest = hashlib.sha256(repr((str(data.target), str(data.protected))).encode())
+    digest.update(data.is_favourable.tobytes() + data.is_privileged.tobytes())
+    for name, column in data.frame.items():
+        digest.update(repr(str(name)).encode())
+        if is_numeric(column):
+            digest.update(column.to_numpy(dtype="<f8", na_value=np.nan).tobytes())
+        else:
+            codes, values = column.factorize()
+            digest.update(codes.astype("<i8").tobytes() + repr(list(map(str, values))).encode())
+    return digest.hexdigest()

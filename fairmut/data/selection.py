@@ -1,0 +1,62 @@
+"""Which values count as favourable or privileged: a value, a list or a range."""
+
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fairmut.errors import InputError, listing, suggestion
+
+Mask: TypeAlias = NDArray[np.bool_]
+Selection: TypeAlias = Any
+"""A value, a `pandas.Interval`, or a list of either."""
+
+
+def parts(selection: Selection) -> list[Any]:
+    """The single values and ranges that a selection is made of."""
+    return list(selection) if pd.api.types.is_list_like(selection) else [selection]
+
+
+def selects(selection: Selection, value: Any) -> bool:
+    """Whether `value` is selected. As everywhere in Python, True, 1 and 1.0 are one value."""
+    return any(
+        isinstance(value, Real) and value in part
+        if isinstance(part, pd.Interval) and not isinstance(value, pd.Interval)
+        else bool(part == value)
+        for part in parts(selection)
+    )
+
+
+def matches(column: pd.Series, selection: Selection) -> Mask:
+    """Which rows hold a selected value. A missing value is never selected."""
+    codes, values = column.factorize()
+    wanted = parts(selection)
+    return np.array([*(selects(wanted, value) for value in values), False])[codes]
+
+
+def require_present(role: str, selection: Selection, column: pd.Series, where: str) -> None:
+    """Refuse a selection that is empty, or has a part that matches no row."""
+    present = column.dropna().drop_duplicates().tolist()
+    if not parts(selection):
+        raise InputError(f"{role} is empty. Name one of the values present: {listing(present)}.")
+    for part in parts(selection):
+        if not any(selects(part, value) for value in present):
+            raise InputError(
+                f"The {role} value {spell(part)} occurs nowhere in {where}."
+                f"{suggestion(part, present)} The values present are {listing(present)}."
+            )
+
+
+def spell(selection: Selection) -> str:
+    """A selection as a message shows it, closed ranges as on the command line."""
+
+    def one(part: Any) -> str:
+        if not isinstance(part, pd.Interval):
+            return listing([part])
+        if part.closed != "both":
+            return str(part)
+        return "..".join("" if np.isinf(end) else f"{end:g}" for end in (part.left, part.right))
+
+    return ", ".join(map(one, parts(selection)))

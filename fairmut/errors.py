@@ -1,0 +1,31 @@
+"""The error for input that can't be used, and the wording that such errors share."""
+
+import difflib
+from collections.abc import Collection, Iterable
+from typing import Any
+
+
+class InputError(ValueError):
+    """Input that can't be used. The message names the cause and the remedy."""
+
+
+def listing(values: Iterable[Any], most: int = 20) -> str:
+    """Spell out values for a message, with a count in place of a long tail."""
+    shown = [repr(value.item() if hasattr(value, "item") else value) for value in values]
+    tail = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + tail
+
+
+def suggestion(wrong: Any, valid: Iterable[Any]) -> str:
+    """A sentence that offers the valid values nearest to `wrong`, or "" if none is near."""
+    by_text = {str(value).casefold(): value for value in valid}
+    nearest = difflib.get_close_matches(str(wrong).casefold(), by_text)
+    return f" Did you mean {listing(by_text[text] for text in nearest)}?" if nearest else ""
+
+
+def require_choice(what: str, value: Any, valid: Collection[Any]) -> None:
+    """Refuse a `value` that is not among the `valid` ones."""
+    if value not in list(valid):
+        raise InputError(
+            f"Unknown {what} {value!r}.{suggestion(value, valid)} Choose from {listing(valid, 50)}."
+        )

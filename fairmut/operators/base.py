@@ -1,0 +1,145 @@
+"""What all operators share: a rate, an aim, and the drawing of rows."""
+
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Hashable
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fairmut.data.dataset import Dataset
+from fairmut.data.selection import Mask
+from fairmut.errors import InputError, require_choice
+
+Rows: TypeAlias = NDArray[np.intp]
+"""Positions of rows, as opposed to their index labels."""
+
+
+class NoChangeWarning(UserWarning):
+    """An operator found nothing to change, so the mutant equals its input."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Operator(ABC):
+    """A way to change training rows. Call it with a `Dataset` and a seed to get a mutant.
+
+    To write your own, subclass it as a frozen dataclass and implement `mutate`.
+
+    Parameters
+    ----------
+    rate
+        The share of the rows aimed at that is drawn, from 0 to 1, rounded to whole rows.
+    group
+        Aim at the `"privileged"` or `"unprivileged"` rows alone.
+    label
+        Aim at the `"favourable"` or `"unfavourable"` rows alone.
+    """
+
+    rate: float
+    group: Literal["privileged", "unprivileged"] | None = None
+    label: Literal["favourable", "unfavourable"] | None = None
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.rate, Real) and 0 <= self.rate <= 1):
+            raise InputError(f"rate is a share from 0 to 1, such as 0.1 for 10%, not {self.rate!r}.")
+        require_choice("group", self.group, ["privileged", "unprivileged", None])
+        require_choice("label", self.label, ["favourable", "unfavourable", None])
+
+    def __call__(self, data: Dataset, *, seed: int = 0) -> Dataset:
+        """A mutant of `data`: the same one for the same seed."""
+        mutant = self.mutate(data, self.rows(data, seed=seed), np.random.default_rng(seed))
+        if self.rate and mutant.frame.equals(data.frame):
+            message = (
+                f"{self} changed nothing: the values are constant, or too few rows were drawn."
+            )
+            warnings.warn(message, NoChangeWarning, stacklevel=2)
+        return mutant
+
+    def rows(self, data: Dataset, *, seed: int = 0) -> Rows:
+        """The positions drawn for this seed: a sample of the rows aimed at, stratified by class."""
+        from sklearn.model_selection import StratifiedShuffleSplit
+
+        check_seed(seed)
+        aimed = np.flatnonzero(self._aim(data))
+        classes = data.is_favourable[aimed]
+        size = whole_rows(self.rate, len(aimed))
+        if min(size, len(aimed) - size, classes.sum(), (~classes).sum()) < 2:  # nothing to stratify
+            drawn = np.random.RandomState(seed).permutation(len(aimed))[:size]
+        else:
+            splitter = StratifiedShuffleSplit(1, test_size=size, random_state=seed)
+            _, drawn = next(splitter.split(aimed, classes))
+        return aimed[np.sort(drawn)]
+
+    @abstractmethod
+    def mutate(self, data: Dataset, rows: Rows, rng: np.random.Generator) -> Dataset:
+        """A new `Dataset` in which the rows at these positions are changed."""
+
+    def on_test(self, test: Dataset, *, seed: int = 0) -> Dataset:
+        """The test rows to score a mutant on. They differ only by a column added or lost."""
+        return test
+
+    def _aim(self, data: Dataset) -> Mask:
+        aimed = np.ones(len(data), dtype=bool)
+        if self.group:
+            aimed &= data.is_privileged == (self.group == "privileged")
+        if self.label:
+            aimed &= data.is_favourable == (self.label == "favourable")
+        return aimed
+
+
+def check_seed(seed: int) -> None:
+    if not (isinstance(seed, Integral) and 0 <= seed < 2**32):
+        raise InputError(f"The seed must be a whole number from 0 to 2**32 - 1, not {seed!r}.")
+
+
+def whole_rows(rate: float, rows: int) -> int:
+    """A share of some rows, with halves rounded up."""
+    return int(rate * rows + 0.5)
+
+
+def with_column(data: Dataset, name: Hashable, values: pd.Series) -> Dataset:
+    """`data` with one column set by position, which is safe under repeated index labels."""
+    frame = data.frame.copy()
+    frame[name] = values.set_axis(frame.index)
+    return data.with_frame(frame)
+
+
+def copy_cells(data: Dataset, name: Hashable, rows: Rows, donors: Rows) -> Dataset:
+    """Give each row its donor's value in one column. Copying keeps every dtype."""
+    source = np.arange(len(data))
+    source[rows] = donors
+    return with_column(data, name, data.frame[name].take(source))
+
+
+def switch_sides(
+    data: Dataset, name: Hashable, side: Mask, rows: Rows, rng: np.random.Generator
+) -> Dataset:
+    """Move rows to the other group or class, each with a value drawn from a row that is there."""
+    donors = rows.copy()
+    for here in (True, False):
+        moving, there = side[rows] == here, np.flatnonzero(side != here)
+        if there.size:
+            donors[moving] = rng.choice(there, moving.sum())
+    return copy_cells(data, name, rows, donors)
+
+
+def changed_cells(before: Dataset, after: Dataset) -> int:
+    """How many cells really differ. A row or column that is added or lost counts in full."""
+    old, new = before.frame, after.frame
+    if old.shape != new.shape:
+        return abs(old.size - new.size)
+    return sum(
+        int(differs(old[name], new[name]).sum())
+        for name in old.columns
+        if not old[name].equals(new[name])
+    )
+
+
+def differs(old: pd.Series, new: pd.Series) -> Mask:
+    """Where two columns differ, by position. Two missing values are equal."""
+    codes, _ = pd.concat([old, new], ignore_index=True).factorize()
+    return np.asarray(codes[: len(old)] != codes[len(old) :])

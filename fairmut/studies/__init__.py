@@ -1,0 +1,5 @@
+"""The studies: train what a result folder lacks, read what it holds, check that it is true."""
+
+from fairmut.studies.reproduction import NAMES, Results, check, reproduce
+
+__all__ = ["NAMES", "Results", "check", "reproduce"]

@@ -1,0 +1,44 @@
+"""Blind mutation, the thesis's first research question (sections 4.4 and 5.1)."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from fairmut import strategies
+from fairmut.jobs import Job
+from fairmut.operators import ColumnChange, ColumnShuffle
+from fairmut.studies import thesis
+from fairmut.studies.protocol import Study
+
+OPERATORS: dict[str, type[ColumnChange | ColumnShuffle]] = {"cc": ColumnChange, "cs": ColumnShuffle}
+RATES = {"paper": (0.05, 0.1, 0.15, 0.2), "quick": (0.1, 0.2)}
+FOLDS = {"paper": 5, "quick": 1}
+BASELINES = {"paper": 10, "quick": 2}
+
+
+def jobs(dataset: str, scale: str) -> Iterator[Job]:
+    names = {kind: name for name, kind in OPERATORS.items()}
+    mutations = strategies.blind(thesis.FEATURES[dataset], rates=RATES[scale])
+    for learner in thesis.LEARNERS:
+        for repeat in range(BASELINES[scale]):
+            yield thesis.job(
+                dict(learner=learner, operator="none", column=None, rate=0.0, repeat=repeat)
+            )
+        # Fold by fold, so that an unfinished run is a balanced sample of the whole.
+        for repeat, mutation in product(range(FOLDS[scale]), mutations):
+            key = dict(
+                learner=learner,
+                operator=names[type(mutation)],
+                column=mutation.column,
+                rate=mutation.rate,
+                repeat=repeat,
+            )
+            yield thesis.job(key, mutation)
+
+
+STUDY = Study(
+    version=1,
+    datasets=thesis.DATASETS,
+    prepare=thesis.prepare,
+    jobs=jobs,
+    tolerance=thesis.TOLERANCE,
+)

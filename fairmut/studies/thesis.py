@@ -1,0 +1,111 @@
+"""What the thesis's studies share: its features, encoding, learners and split (section 4.1)."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import train_test_split
+from sklearn.neural_network import MLPClassifier
+from sklearn.preprocessing import minmax_scale
+from sklearn.svm import SVC
+
+from fairmut import metrics
+from fairmut.data.dataset import Dataset, is_numeric
+from fairmut.jobs import Job, Row, seed_for
+from fairmut.operators import Operator, changed_cells
+
+# The thesis leaves its features open. These give its counts of 480, 200 and 640 mutants.
+FEATURES = {
+    "adult": """age workclass education-num marital-status occupation relationship race sex
+        capital-gain capital-loss hours-per-week native-country""".split(),
+    "compas": "sex age_cat race priors_count c_charge_degree".split(),
+    "bank": """age job marital education default balance housing loan contact day month duration
+        campaign pdays previous poutcome""".split(),
+}
+DATASETS = tuple(FEATURES)
+
+# Cheapest first, which is the order they are trained in.
+LEARNERS = {
+    "lr": LogisticRegression(),
+    "rf": RandomForestClassifier(),
+    "svc": SVC(cache_size=5),  # changes no score; a cache that fits the processor's is faster
+    "mlp": MLPClassifier(),
+}
+
+# How far a retrained score may lie from the stored one. On one machine they are equal. Another
+# processor rounds sums differently: a convex fit then moves a few rows, a network can end elsewhere.
+TOLERANCE = {"lr": 0.005, "rf": 0.0, "svc": 0.005, "mlp": 0.05}
+
+QUICK_ROWS = 1000
+
+
+def select(data: Dataset, name: str, scale: str) -> Dataset:
+    """The complete rows, or a fixed sample of them at quick scale, and the thesis's columns."""
+    frame = data.frame.dropna()[[*FEATURES[name], data.target]]
+    return data.with_frame(frame.sample(QUICK_ROWS, random_state=0) if scale == "quick" else frame)
+
+
+def encode(data: Dataset) -> Dataset:
+    """Label encoding and min-max scaling, with target and protected column as 0/1 flags."""
+    columns = {
+        name: column if is_numeric(column) else column.astype(str).factorize(sort=True)[0]
+        for name, column in data.frame.items()
+    }
+    columns |= {data.protected: data.is_privileged, data.target: data.is_favourable}
+    frame = pd.DataFrame(columns, index=data.frame.index, dtype=float)
+    frame = pd.DataFrame(minmax_scale(frame), index=frame.index, columns=frame.columns)
+    return Dataset(frame, target=data.target, favourable=1, protected=data.protected, privileged=1)
+
+
+def prepare(data: Dataset, name: str, scale: str) -> Dataset:
+    return encode(select(data, name, scale))
+
+
+def holdout(data: Dataset, split: int) -> tuple[Dataset, Dataset]:
+    """The training and test rows of the 80/20 split with this seed."""
+    train, test = train_test_split(np.arange(len(data)), test_size=0.2, random_state=split)
+    return data.take(train), data.take(test)
+
+
+def job(
+    key: Row, operator: Operator | None = None, *, split: int = 0, model: BaseEstimator = None
+) -> Job:
+    """The job that trains the learner named in `key`, or `model` in its stead, on one mutant.
+
+    The thesis seeds nothing, so every mutant gets a model seed of its own. It draws five index
+    folds per rate and uses them for every column and operator, so the mutant's seed follows from
+    rate and repeat alone.
+    """
+    seeds: dict[str, Any] = {
+        "split": split,
+        "seed": seed_for({name: value for name, value in key.items() if name != "learner"}),
+        "mutant_seed": seed_for(key["rate"], key["repeat"], split) if operator else None,
+    }
+    learner = LEARNERS[key["learner"]] if model is None else model
+    return Job(key | seeds, train_and_count, {"learner": learner, "operator": operator, **seeds})
+
+
+def train_and_count(
+    data: Dataset,
+    *,
+    learner: BaseEstimator,
+    operator: Operator | None,
+    split: int,
+    seed: int,
+    mutant_seed: int,
+) -> Row:
+    """Mutate the training rows, fit on them, and count the outcomes on the untouched test rows."""
+    train, test = holdout(data, split)
+    mutant = operator(train, seed=mutant_seed) if operator else train
+    model = seeded(learner, seed).fit(mutant.features, mutant.is_favourable)
+    counts = metrics.count(test.is_favourable, model.predict(test.features), test.is_privileged)
+    return {"changed": changed_cells(train, mutant), **counts}
+
+
+def seeded(model: BaseEstimator, seed: int) -> BaseEstimator:
+    """An unfitted copy with every `random_state` in it set."""
+    names = [name for name in model.get_params() if name.split("__")[-1] == "random_state"]
+    return clone(model).set_params(**dict.fromkeys(names, seed))
