@@ -3,9 +3,15 @@
 from collections.abc import Hashable, Iterable
 from itertools import product
 
-from fairmut.operators import ColumnChange, ColumnShuffle
+import pandas as pd
 
-__all__ = ["blind"]
+from fairmut.data.dataset import Dataset
+from fairmut.data.encoding import as_numbers
+from fairmut.operators import ColumnChange, ColumnShuffle, Redistribute
+
+__all__ = ["blind", "correlated_attributes", "redistribution"]
+
+CHANNELS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 
 
 def blind(
@@ -20,3 +26,32 @@ def blind(
     """
     kinds: list[type[ColumnChange | ColumnShuffle]] = [ColumnChange, ColumnShuffle]
     return [kind(column, rate=rate) for kind, column, rate in product(kinds, columns, rates)]
+
+
+def redistribution(
+    attributes: Iterable[Hashable] = (), *, rates: Iterable[float] = CHANNELS
+) -> list[Redistribute]:
+    """The thesis's distribution-aware mutation, in steps of `rates` towards equal groups.
+
+    Without `attributes` the groups are evened out within each class: the first strategy. With them,
+    within each cell of class × attributes: the second.
+    """
+    names = (attributes,) if isinstance(attributes, str) else tuple(attributes)
+    return [Redistribute(rate=rate, attributes=names) for rate in rates]
+
+
+def correlated_attributes(data: Dataset, *, threshold: float = 0.1, seed: int = 0) -> pd.Series:
+    """The thesis's rule for the second strategy: what still tracks the group after the first.
+
+    Returns the correlations beyond `threshold` in absolute value, by column. Categories are label
+    encoded as in the thesis, so a column's correlation depends on the order of its names.
+
+    Examples
+    --------
+    >>> from fairmut import datasets
+    >>> "relationship" in correlated_attributes(datasets.load("adult"))
+    True
+    """
+    numbers = as_numbers(Redistribute(rate=1.0)(data, seed=seed))
+    correlations = numbers.corr()[data.protected].drop([data.protected, data.target])
+    return correlations[correlations.abs() > threshold]

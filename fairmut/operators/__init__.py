@@ -6,6 +6,32 @@ hold a new value.
 """
 
 from fairmut.operators.base import NoChangeWarning, Operator, changed_cells
-from fairmut.operators.columns import ColumnChange, ColumnShuffle
+from fairmut.operators.columns import (
+    ColumnChange,
+    ColumnShuffle,
+    DropColumn,
+    MissingValues,
+    Noise,
+    Shift,
+)
+from fairmut.operators.roles import GroupFlip, LabelFlip, Proxy, Redistribute
+from fairmut.operators.rows import DropRows, DuplicateRows, ShuffleRows
 
-__all__ = ["ColumnChange", "ColumnShuffle", "NoChangeWarning", "Operator", "changed_cells"]
+__all__ = [
+    "ColumnChange",
+    "ColumnShuffle",
+    "DropColumn",
+    "DropRows",
+    "DuplicateRows",
+    "GroupFlip",
+    "LabelFlip",
+    "MissingValues",
+    "NoChangeWarning",
+    "Noise",
+    "Operator",
+    "Proxy",
+    "Redistribute",
+    "Shift",
+    "ShuffleRows",
+    "changed_cells",
+]

@@ -45,7 +45,9 @@ class Operator(ABC):
 
     def __post_init__(self) -> None:
         if not (isinstance(self.rate, Real) and 0 <= self.rate <= 1):
-            raise InputError(f"rate is a share from 0 to 1, such as 0.1 for 10%, not {self.rate!r}.")
+            raise InputError(
+                f"rate is a share from 0 to 1, such as 0.1 for 10%, not {self.rate!r}."
+            )
         require_choice("group", self.group, ["privileged", "unprivileged", None])
         require_choice("label", self.label, ["favourable", "unfavourable", None])
 

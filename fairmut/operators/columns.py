@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from fairmut.data.dataset import Dataset
-from fairmut.errors import require_choice
-from fairmut.operators.base import Operator, Rows, copy_cells
+from fairmut.data.dataset import Dataset, is_numeric
+from fairmut.data.selection import Mask
+from fairmut.errors import InputError, require_choice
+from fairmut.operators.base import Operator, Rows, copy_cells, with_column
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,26 @@ class ColumnOperator(Operator):
     def _values(self, data: Dataset) -> pd.Series:
         require_choice("column", self.column, data.frame.columns)
         return data.frame[self.column]
+
+    def _plain_feature(self, data: Dataset) -> pd.Series:
+        if self.column in (data.target, data.protected):
+            raise InputError(
+                f"{type(self).__name__} can't work on {self.column!r}, which gives each row its "
+                "class or group. Name another column, or use LabelFlip or GroupFlip."
+            )
+        return self._values(data)
+
+    def _add_deviations(self, data: Dataset, rows: Rows, deviations: ArrayLike) -> Dataset:
+        values = self._plain_feature(data)
+        if not is_numeric(values):
+            raise InputError(f"Column {self.column!r} is not numeric. Use ColumnChange on it.")
+        offsets = np.zeros(len(data))
+        if values.nunique() > 1:
+            offsets[rows] = np.multiply(deviations, values.std())
+        moved = values + offsets if offsets.any() else values
+        if pd.api.types.is_float_dtype(values):
+            moved = moved.astype(values.dtype)
+        return with_column(data, self.column, moved)
 
 
 @dataclass(frozen=True)
@@ -59,3 +81,56 @@ class ColumnShuffle(ColumnOperator):
     def mutate(self, data: Dataset, rows: Rows, rng: np.random.Generator) -> Dataset:
         self._values(data)
         return copy_cells(data, self.column, rows, rng.permutation(rows))
+
+
+@dataclass(frozen=True)
+class MissingValues(ColumnOperator):
+    """Blank the column in the drawn rows."""
+
+    def mutate(self, data: Dataset, rows: Rows, rng: np.random.Generator) -> Dataset:
+        values = self._plain_feature(data)
+        if rows.size and pd.api.types.is_bool_dtype(values):
+            values = values.astype("boolean")
+        return with_column(data, self.column, values.mask(_mask(rows, len(data))))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shift(ColumnOperator):
+    """Add `by` standard deviations to a numeric column, as a miscalibrated measurement would."""
+
+    by: float = 1.0
+
+    def mutate(self, data: Dataset, rows: Rows, rng: np.random.Generator) -> Dataset:
+        return self._add_deviations(data, rows, self.by)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Noise(ColumnOperator):
+    """Add Gaussian noise of `scale` standard deviations to a numeric column."""
+
+    scale: float = 1.0
+
+    def mutate(self, data: Dataset, rows: Rows, rng: np.random.Generator) -> Dataset:
+        return self._add_deviations(data, rows, self.scale * rng.standard_normal(len(rows)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class DropColumn(ColumnOperator):
+    """Lose a column, from training and test rows alike. It has no rate but 1, and no aim."""
+
+    rate: float = 1.0
+
+    def __post_init__(self) -> None:
+        if self.rate != 1 or self.group or self.label:
+            raise InputError("A column is lost from all rows. To blank some, use MissingValues.")
+
+    def mutate(self, data: Dataset, rows: Rows, rng: np.random.Generator) -> Dataset:
+        return self.on_test(data)
+
+    def on_test(self, test: Dataset, *, seed: int = 0) -> Dataset:
+        self._plain_feature(test)
+        return test.with_frame(test.frame.drop(columns=[self.column]))
+
+
+def _mask(rows: Rows, length: int) -> Mask:
+    return np.bincount(rows, minlength=length) > 0

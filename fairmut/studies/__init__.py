@@ -1,5 +1,6 @@
 """The studies: train what a result folder lacks, read what it holds, check that it is true."""
 
-from fairmut.studies.reproduction import NAMES, Results, check, reproduce
+from fairmut.studies.protocol import Results
+from fairmut.studies.reproduction import NAMES, check, reproduce
 
 __all__ = ["NAMES", "Results", "check", "reproduce"]

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from itertools import product
 
+import pandas as pd
+
 from fairmut import strategies
 from fairmut.jobs import Job
 from fairmut.operators import ColumnChange, ColumnShuffle
@@ -42,3 +44,9 @@ STUDY = Study(
     jobs=jobs,
     tolerance=thesis.TOLERANCE,
 )
+
+
+def winner(table: pd.DataFrame, metric: str) -> pd.Series:
+    """Among one learner's rows, the mutant with the smallest absolute gap: Table 8's pick."""
+    mutants = table[table["operator"] != "none"]
+    return mutants.iloc[mutants[metric].abs().argmin()]

@@ -1,9 +1,12 @@
-"""What a study declares."""
+"""What a study declares, and what comes of it."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
+import pandas as pd
+
 from fairmut.data.dataset import Dataset
+from fairmut.data.selection import parts
 from fairmut.jobs import Job
 
 SCALES = ("paper", "quick")
@@ -23,3 +26,37 @@ class Study:
     tolerance: Mapping[str, float]
     """For each learner, how far a retrained score may lie from the stored one."""
     needs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Results:
+    """What a folder holds of one study on one data set at one scale.
+
+    Attributes
+    ----------
+    table
+        One row per trained model, in the protocol's order.
+    protocol
+        The identifying columns of every row that the protocol asks for, trained or not.
+    failures
+        For each fit that failed in this call, the job and the cause.
+    """
+
+    table: pd.DataFrame
+    protocol: pd.DataFrame
+    failures: tuple[str, ...] = ()
+
+    @property
+    def complete(self) -> bool:
+        """Whether every row of the protocol is there."""
+        return len(self.table) == len(self.protocol)
+
+    def of(self, **wanted: object) -> "Results":
+        """The part whose columns hold these values, or one of a list: `of(learner="lr")`."""
+
+        def part(rows: pd.DataFrame) -> pd.DataFrame:
+            for name, values in wanted.items():
+                rows = rows[rows[name].isin(parts(values))]
+            return rows
+
+        return Results(part(self.table), part(self.protocol))

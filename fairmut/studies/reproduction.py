@@ -3,9 +3,10 @@
 import importlib
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,36 +16,12 @@ from fairmut.data.dataset import Dataset, checksum
 from fairmut.errors import InputError, require_choice
 from fairmut.jobs import Job
 from fairmut.store import Store, versions
-from fairmut.studies.protocol import SCALES, Study
+from fairmut.studies.protocol import SCALES, Results, Study
 
-NAMES = ("blind",)
+NAMES = ("blind", "redistribution", "noise")
 """The studies. Each is declared as `STUDY` in the module of its name."""
 
 Folder = str | os.PathLike[str] | None
-
-
-@dataclass(frozen=True)
-class Results:
-    """What a folder holds of one study on one data set at one scale.
-
-    Attributes
-    ----------
-    table
-        One row per trained model, in the protocol's order.
-    protocol
-        The identifying columns of every row that the protocol asks for, trained or not.
-    failures
-        For each fit that failed in this call, the job and the cause.
-    """
-
-    table: pd.DataFrame
-    protocol: pd.DataFrame
-    failures: tuple[str, ...] = ()
-
-    @property
-    def complete(self) -> bool:
-        """Whether every row of the protocol is there."""
-        return len(self.table) == len(self.protocol)
 
 
 def reproduce(
@@ -55,7 +32,7 @@ def reproduce(
     results: Folder = None,
     n_jobs: int = -1,
     compute: bool = True,
-    learners: Iterable[str] | None = None,
+    learners: Collection[str] | None = None,
 ) -> Results:
     """Train the models that a result folder lacks, and return the study's scores.
 
@@ -76,7 +53,10 @@ def reproduce(
     """
     runner.check_n_jobs(n_jobs)
     require_choice("value of compute", compute, [True, False])
-    plan = _Plan.of(study, dataset, scale, results, n_jobs=n_jobs, compute=compute)
+    options: dict[str, Any] = dict(scale=scale, results=results, n_jobs=n_jobs, learners=learners)
+    for other in _study(study, dataset).needs if compute else ():
+        reproduce(other, dataset, **options)
+    plan = _Plan.of(study, dataset, scale, results)
     stored = plan.store.read()
     plan.report_stale(stored)
     missing = {id_: job for id_, job in plan.only(learners).items() if id_ not in stored.index}
@@ -102,7 +82,7 @@ def check(
     scale: str = "paper",
     results: Folder = None,
     n_jobs: int = -1,
-    learners: Iterable[str] | None = None,
+    learners: Collection[str] | None = None,
     seed: int | None = None,
 ) -> pd.DataFrame:
     """Retrain stored rows drawn at random, and compare. Nothing is written.
@@ -116,7 +96,7 @@ def check(
     """
     if rows < 1:
         raise InputError(f"The number of rows to check is 1 or more, not {rows}.")
-    plan = _Plan.of(study, dataset, scale, results, n_jobs=n_jobs, compute=False)
+    plan = _Plan.of(study, dataset, scale, results)
     stored, provenance = plan.store.read(), plan.store.provenance()
     plan.report_stale(stored)
     ids = [id_ for id_ in plan.only(learners) if id_ in stored.index]
@@ -155,6 +135,13 @@ def results_folder(results: Folder = None) -> Path:
     return folder
 
 
+def _study(name: str, dataset: str) -> Study:
+    require_choice("study", name, NAMES)
+    study: Study = importlib.import_module(f"fairmut.studies.{name}").STUDY
+    require_choice("data set", dataset, study.datasets)
+    return study
+
+
 def _difference(stored: pd.Series, values: dict[str, float]) -> float:
     """The largest difference in a score. One that is undefined on one side only is infinite."""
     fresh = pd.Series(metrics.derive(values), dtype=float)
@@ -177,15 +164,11 @@ class _Plan:
     jobs: dict[str, Job]
 
     @classmethod
-    def of(
-        cls, name: str, dataset: str, scale: str, results: Folder, *, n_jobs: int, compute: bool
-    ) -> "_Plan":
-        require_choice("study", name, NAMES)
-        study: Study = importlib.import_module(f"fairmut.studies.{name}").STUDY
-        require_choice("data set", dataset, study.datasets)
+    def of(cls, name: str, dataset: str, scale: str, results: Folder) -> "_Plan":
+        study = _study(name, dataset)
         require_choice("scale", scale, SCALES)
         needed = [
-            reproduce(other, dataset, scale=scale, results=results, n_jobs=n_jobs, compute=compute)
+            reproduce(other, dataset, scale=scale, results=results, compute=False)
             for other in study.needs
         ]
         expected = datasets.CATALOGUE[dataset].checksum
@@ -197,7 +180,7 @@ class _Plan:
         store = Store(results_folder(results) / name / f"{dataset}.csv")
         return cls(study, dataset, scale, expected, store, by_id)
 
-    def only(self, learners: Iterable[str] | None) -> dict[str, Job]:
+    def only(self, learners: Collection[str] | None) -> dict[str, Job]:
         known = list(dict.fromkeys(job.key["learner"] for job in self.jobs.values()))
         chosen = known if learners is None else list(learners)
         for learner in chosen:

@@ -13,7 +13,8 @@ from sklearn.preprocessing import minmax_scale
 from sklearn.svm import SVC
 
 from fairmut import metrics
-from fairmut.data.dataset import Dataset, is_numeric
+from fairmut.data.dataset import Dataset
+from fairmut.data.encoding import as_numbers
 from fairmut.jobs import Job, Row, seed_for
 from fairmut.operators import Operator, changed_cells
 
@@ -36,7 +37,7 @@ LEARNERS = {
 }
 
 # How far a retrained score may lie from the stored one. On one machine they are equal. Another
-# processor rounds sums differently: a convex fit then moves a few rows, a network can end elsewhere.
+# processor rounds differently: a convex fit then moves a few rows, a network can end elsewhere.
 TOLERANCE = {"lr": 0.005, "rf": 0.0, "svc": 0.005, "mlp": 0.05}
 
 QUICK_ROWS = 1000
@@ -50,12 +51,7 @@ def select(data: Dataset, name: str, scale: str) -> Dataset:
 
 def encode(data: Dataset) -> Dataset:
     """Label encoding and min-max scaling, with target and protected column as 0/1 flags."""
-    columns = {
-        name: column if is_numeric(column) else column.astype(str).factorize(sort=True)[0]
-        for name, column in data.frame.items()
-    }
-    columns |= {data.protected: data.is_privileged, data.target: data.is_favourable}
-    frame = pd.DataFrame(columns, index=data.frame.index, dtype=float)
+    frame = as_numbers(data)
     frame = pd.DataFrame(minmax_scale(frame), index=frame.index, columns=frame.columns)
     return Dataset(frame, target=data.target, favourable=1, protected=data.protected, privileged=1)
 
