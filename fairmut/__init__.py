@@ -4,11 +4,11 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fairmut import datasets, metrics, operators, strategies, studies
+    from fairmut import datasets, metrics, operators, strategies, stream, studies
     from fairmut.data.dataset import Dataset
 
 __version__ = "0.1.0"
-__all__ = ["Dataset", "datasets", "metrics", "operators", "strategies", "studies"]
+__all__ = ["Dataset", "datasets", "metrics", "operators", "strategies", "stream", "studies"]
 
 _HOMES = {"Dataset": "data.dataset"}
 

@@ -18,7 +18,7 @@ from fairmut.jobs import Job
 from fairmut.store import Store, versions
 from fairmut.studies.protocol import SCALES, Results, Study
 
-NAMES = ("blind", "redistribution", "noise")
+NAMES = ("blind", "redistribution", "noise", "streams")
 """The studies. Each is declared as `STUDY` in the module of its name."""
 
 Folder = str | os.PathLike[str] | None

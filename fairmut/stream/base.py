@@ -1,0 +1,62 @@
+"""What the stream learners share: checked input in, the stream's own labels out."""
+
+from abc import abstractmethod
+from collections.abc import Hashable, Iterable, Mapping
+from numbers import Integral
+from typing import Any
+
+from river import base
+
+from fairmut.errors import InputError
+from fairmut.stream.intake import Features, Labels, Sample
+
+
+class BinaryLearner(base.Classifier):
+    """A river classifier whose subclasses see clean samples and the labels False and True."""
+
+    def __init__(
+        self, nominal_attributes: Iterable[Hashable] | None, favourable: Hashable | None = None
+    ) -> None:
+        if isinstance(nominal_attributes, str):
+            nominal_attributes = [nominal_attributes]
+        self.nominal_attributes = None if nominal_attributes is None else list(nominal_attributes)
+        self._features = Features()
+        self._labels = Labels(favourable)
+
+    def learn_one(self, x: Mapping[Hashable, Any], y: Hashable) -> None:
+        """Learn from one sample. One that is refused leaves the model as it was."""
+        sample = self._features.clean(x)
+        label = self._labels.code(y)
+        self._features.note(sample)
+        self._learn(sample, label)
+
+    def predict_proba_one(self, x: Mapping[Hashable, Any], **kwargs: Any) -> dict[Any, float]:
+        """The probability of each label; even odds before the first one."""
+        sample = self._features.clean(x)
+        return self._labels.spell(self._chance(sample) if len(self._labels.seen) == 2 else 0.5)
+
+    def predict_one(self, x: Mapping[Hashable, Any], **kwargs: Any) -> Any:
+        """The likelier label; None before the first one."""
+        return super().predict_one(x) if self._labels.seen else None
+
+    @abstractmethod
+    def _learn(self, x: Sample, y: bool) -> None: ...
+
+    @abstractmethod
+    def _chance(self, x: Sample) -> float:
+        """The probability of True."""
+
+
+def chance_of(label: Hashable, classifier: base.Classifier, x: Sample) -> float:
+    """A river classifier's probability of a label; even odds if it has no opinion."""
+    try:
+        probabilities = classifier.predict_proba_one(x)
+    except NotImplementedError:
+        probabilities = {classifier.predict_one(x): 1.0}
+    total = sum(probabilities.values())
+    return float(probabilities.get(label, 0.0) / total) if total > 0 else 0.5
+
+
+def require_count(name: str, value: int, least: int) -> None:
+    if not isinstance(value, Integral) or value < least:
+        raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}.")

@@ -1,0 +1,60 @@
+"""C-SMOTE (Bernardo et al., 2020)."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any
+
+from river import base, tree
+
+from fairmut.stream.intake import Sample
+from fairmut.stream.oversampling import Oversampler, Reset
+
+
+class CSMOTE(Oversampler):
+    """Continuous SMOTE: oversamples the rarer class of a stream, with no regard to groups.
+
+    The parameters and counts are those of `CFSMOTE`, for two groups in place of four, so
+    `min_share` is at most 0.5. Unlike there, a seed is not its own neighbour, all samples tied with
+    the k-th neighbour count, and distances are scaled by the ranges within the class.
+
+    Examples
+    --------
+    >>> from river import datasets, naive_bayes
+    >>> model = CSMOTE(naive_bayes.GaussianNB(), seed=0)
+    >>> for x, y in datasets.Phishing().take(300):
+    ...     model.learn_one(x, y)
+    >>> model.n_seen, model.n_synthesised > 0
+    (300, True)
+    """
+
+    _groups = 2
+    _classic = True
+
+    def __init__(
+        self,
+        classifier: base.Classifier,
+        *,
+        k: int = 3,
+        min_size: int = 10,
+        min_share: float = 0.5,
+        max_window: int | None = None,
+        reset: Reset = "error",
+        nominal_attributes: Iterable[Hashable] | None = None,
+        seed: int | None = None,
+    ) -> None:
+        super().__init__(
+            classifier, k, min_size, min_share, max_window, reset, nominal_attributes, seed
+        )
+
+    def _learn(self, x: Sample, y: bool) -> None:
+        self.classifier.learn_one(x, self._spelt(y))
+        self.n_seen += 1
+        self._window.append(x, y)
+        self._label_drift.update(y)
+        self._trim(self._label_drift)
+        for synthetic, label in self._synthetics():
+            self.classifier.learn_one(synthetic, self._spelt(bool(label)))
+        self._watch_base_learner(x, y)
+
+    @classmethod
+    def _unit_test_params(cls) -> Iterator[dict[str, Any]]:
+        yield {"classifier": tree.HoeffdingAdaptiveTreeClassifier(seed=0)}

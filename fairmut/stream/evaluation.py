@@ -1,0 +1,176 @@
+"""Test-then-train evaluation."""
+
+import random
+from collections import deque
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from river import base
+
+from fairmut import metrics
+from fairmut.data.dataset import Dataset
+from fairmut.data.selection import Selection, require_present
+from fairmut.errors import InputError
+from fairmut.operators import Operator
+from fairmut.stream import sources
+from fairmut.stream.base import require_count
+from fairmut.stream.intake import MOST_VALUES, Groups, is_missing
+from fairmut.stream.scores import Fairness, FlipRate
+
+COUNTS = [*metrics.COUNTS, "flips", "pairs"]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """How a learner fared on a stream.
+
+    Attributes
+    ----------
+    counts
+        Cumulative counts at each checkpoint, indexed by the number of samples so far.
+    """
+
+    counts: pd.DataFrame
+
+    @property
+    def scores(self) -> pd.Series:
+        """The final scores: those of `metrics.score`, and `flip_rate`."""
+        return self.curve.iloc[-1].rename(None)
+
+    @property
+    def curve(self) -> pd.DataFrame:
+        """The cumulative scores at each checkpoint."""
+        return _scores(self.counts)
+
+    def rolling(self, checkpoints: int) -> pd.DataFrame:
+        """At each checkpoint, the scores over the samples since that many checkpoints before."""
+        require_count("checkpoints", checkpoints, 1)
+        return _scores(self.counts - self.counts.shift(checkpoints, fill_value=0))
+
+
+def evaluate(
+    model: base.Classifier,
+    stream: Dataset | Iterable[Any],
+    *,
+    protected: Hashable | None = None,
+    privileged: Selection | None = None,
+    favourable: Selection | None = None,
+    delay: int = 0,
+    every: int = 1000,
+    operator: Operator | None = None,
+    schedule: sources.Schedule | None = None,
+    seed: int = 0,
+) -> Evaluation:
+    """Predict each sample, and its twin in the other group; score; then learn from it.
+
+    Parameters
+    ----------
+    model
+        Any river classifier. It is trained in place.
+    stream
+        A `Dataset`, taken in its order, or any iterable of `(x, y)`.
+    protected, privileged, favourable
+        The roles, for a stream that is no `Dataset`. The favourable label is 1 by default.
+    delay
+        How many further samples are predicted before a label arrives. Labels still on their way at
+        the end are scored and learned too.
+    every
+        Samples between two checkpoints of the curve.
+    operator, schedule
+        Mutate a `Dataset` on the fly: the model learns from mutated samples and is scored on the
+        true ones. The schedule is `Abrupt`, `Gradual` or `Recurring`; by default, always.
+    seed
+        For the mutation, and for the twin's value in a group with several.
+
+    Examples
+    --------
+    >>> from river import tree
+    >>> from fairmut import datasets
+    >>> result = evaluate(tree.HoeffdingTreeClassifier(), datasets.load("german"), every=400)
+    >>> result.curve.index.tolist()
+    [400, 800, 1000]
+    """
+    require_count("delay", delay, 0)
+    require_count("every", every, 1)
+    if schedule and not operator:
+        raise InputError("A schedule needs an operator to apply.")
+    if isinstance(stream, Dataset):
+        tally = _Tally(
+            stream.protected if protected is None else protected,
+            stream.privileged if privileged is None else privileged,
+            stream.favourable if favourable is None else favourable,
+        )
+        tally.groups.note(stream.frame[stream.protected].drop_duplicates())
+        lessons = sources.lessons(stream, operator, schedule, seed) if operator else None
+        stream = sources.samples(stream)
+    elif protected is None or privileged is None:
+        raise InputError("Pass protected= and privileged=, or a Dataset, which knows its roles.")
+    elif operator:
+        raise InputError("An operator needs a Dataset. Collect the stream's rows in one.")
+    else:
+        tally, lessons = (
+            _Tally(protected, privileged, 1 if favourable is None else favourable),
+            None,
+        )
+
+    rng, checkpoints, seen = random.Random(seed), {}, 0
+    pending: deque[list[sources.Labelled]] = deque()
+    for seen, (x, y, *_) in enumerate(stream, start=1):
+        tally.test(model, x, y, rng)
+        if seen % every == 0:
+            checkpoints[seen] = tally.counts()
+        pending.append(next(lessons) if lessons else [(dict(x), y)])  # the caller may reuse its x
+        if len(pending) > delay:
+            _learn(model, pending.popleft())
+    for lesson in pending:
+        _learn(model, lesson)
+    tally.check_roles()
+    checkpoints[seen] = tally.counts()
+    counts = pd.DataFrame.from_dict(checkpoints, orient="index", columns=COUNTS)
+    return Evaluation(counts.astype(int).rename_axis("samples"))
+
+
+def _learn(model: base.Classifier, lesson: list[sources.Labelled]) -> None:
+    for x, y in lesson:
+        if not is_missing(y):
+            model.learn_one(x, y)
+
+
+def _scores(counts: pd.DataFrame) -> pd.DataFrame:
+    return metrics.from_counts(counts).assign(flip_rate=counts["flips"] / counts["pairs"])
+
+
+class _Tally:
+    """The counts of the test half of test-then-train."""
+
+    def __init__(self, protected: Hashable, privileged: Selection, favourable: Selection) -> None:
+        self.groups = Groups(protected, privileged)
+        self._protected = protected
+        self._fairness = Fairness(favourable=favourable, privileged=privileged)
+        self._flips = FlipRate()
+        self._labels: set[Hashable] = set()
+
+    def test(self, model: base.Classifier, x: Any, y: Hashable, rng: random.Random) -> None:
+        value = x.get(self._protected)
+        self.groups.note([value])
+        if len(self._labels) < MOST_VALUES:
+            self._labels.add(y)
+        predicted = model.predict_one(x)
+        self._fairness.update(y, predicted, value)
+        if twin := self.groups.twin(x, rng):
+            self._flips.update(predicted, model.predict_one(twin))
+
+    def counts(self) -> list[float]:
+        return [*self._fairness.counts.values(), self._flips.flips, self._flips.pairs]
+
+    def check_roles(self) -> None:
+        """Refuse scores that a misspelt role has made meaningless."""
+        if not self._labels:
+            raise InputError("The stream is empty. If it is a generator, it may be used up.")
+        labels = pd.Series(list(self._labels), dtype=object)
+        if labels.nunique() > 1:
+            require_present("favourable", self._fairness.favourable, labels, "the stream's labels")
+        if not self.groups.any_noted:
+            raise InputError(f"No sample has the protected feature {self._protected!r}.")

@@ -1,0 +1,145 @@
+"""FAHT (Zhang and Ntoutsi, 2019): river's Hoeffding tree under another split merit."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any, TypeAlias
+
+from river import tree
+from river.tree.nodes.htc_nodes import LeafMajorityClass, LeafNaiveBayesAdaptive
+from river.tree.split_criterion import InfoGainSplitCriterion
+from river.tree.utils import BranchFactory
+
+from fairmut.data.selection import Selection
+from fairmut.stream.base import BinaryLearner, chance_of, require_count
+from fairmut.stream.intake import Groups, Sample
+
+Cells: TypeAlias = dict[tuple[int, bool], float]
+"""Weights by group and label."""
+UNPRIVILEGED, PRIVILEGED, UNKNOWN = range(3)
+
+
+class FAHT(BinaryLearner):
+    """The fairness-aware Hoeffding tree: it prefers splits that also lower the parity gap.
+
+    A split's merit is information gain × fairness gain, or information gain alone if the fairness
+    gain is 0. The fairness gain is the parity gap of the true labels in a leaf, minus the weighted
+    mean of the gaps in its branches.
+
+    Parameters
+    ----------
+    protected, privileged
+        The protected feature, and its privileged value, list of values or `pandas.Interval`.
+    favourable
+        The favourable label.
+    grace_period, delta, tau, nominal_attributes
+        As in river's `HoeffdingTreeClassifier`.
+    seed
+        Taken for the sake of a common interface. The tree draws nothing at random.
+
+    Examples
+    --------
+    >>> model = FAHT(protected="sex", privileged="m", favourable="yes")
+    >>> for age, label in [(20, "no"), (25, "no"), (50, "yes"), (60, "yes")]:
+    ...     model.learn_one({"sex": "f", "age": age}, label)
+    >>> model.predict_proba_one({"sex": "m", "age": 55}).keys() == {"no", "yes"}
+    True
+    """
+
+    def __init__(
+        self,
+        *,
+        protected: Hashable,
+        privileged: Selection,
+        favourable: Hashable = 1,
+        grace_period: int = 200,
+        delta: float = 1e-7,
+        tau: float = 0.05,
+        nominal_attributes: Iterable[Hashable] | None = None,
+        seed: int | None = None,
+    ) -> None:
+        require_count("grace_period", grace_period, 1)
+        super().__init__(nominal_attributes, favourable)
+        self.protected, self.privileged, self.favourable = protected, privileged, favourable
+        self.grace_period, self.delta, self.tau, self.seed = grace_period, delta, tau, seed
+        self._tree = _FairTree(
+            grace_period=grace_period,
+            delta=delta,
+            tau=tau,
+            nominal_attributes=self.nominal_attributes,
+        )
+        self._tree.groups = Groups(protected, privileged)
+
+    def _learn(self, x: Sample, y: bool) -> None:
+        # river breaks ties between features by their order, which must not be the caller's.
+        self._tree.learn_one({name: x[name] for name in sorted(x, key=repr)}, y)
+
+    def _chance(self, x: Sample) -> float:
+        return chance_of(True, self._tree, x)
+
+    @classmethod
+    def _unit_test_params(cls) -> Iterator[dict[str, Any]]:
+        yield {"protected": "is_popular", "privileged": 0}
+
+
+class FairMerit(InfoGainSplitCriterion):
+    """The FAHT paper's merit, over branches given as `Cells`."""
+
+    def merit_of_split(self, pre_split_dist: object, post_split_dist: list[Cells]) -> float:
+        whole: Counter[tuple[int, bool]] = Counter()
+        for branch in post_split_dist:
+            whole.update(branch)
+        gain = super().merit_of_split(_by_label(whole), list(map(_by_label, post_split_dist)))
+        if gain == -math.inf:  # river's mark for a split with fewer than two real branches
+            return -math.inf
+        after = sum(sum(branch.values()) * _gap(branch) for branch in post_split_dist)
+        fairness_gain = _gap(whole) - after / whole.total()
+        return float(gain if abs(fairness_gain) < 1e-12 else gain * fairness_gain)
+
+
+def _gap(cells: Any) -> float:
+    """The absolute parity gap. An absent group has the rate 0."""
+
+    def rate(group: int) -> float:
+        yes, no = cells.get((group, True), 0.0), cells.get((group, False), 0.0)
+        return float(yes / (yes + no)) if yes else 0.0
+
+    return abs(rate(PRIVILEGED) - rate(UNPRIVILEGED))
+
+
+def _by_label(cells: Any) -> dict[bool, float]:
+    weights: dict[bool, float] = {}
+    for (_, label), weight in cells.items():
+        weights[label] = weights.get(label, 0.0) + weight
+    return weights
+
+
+class _FairLeaf(LeafNaiveBayesAdaptive):
+    """Predicts as river's leaf does, and splits on a second summary by group and label."""
+
+    def __init__(self, stats: dict[bool, float], depth: int, splitter: Any) -> None:
+        super().__init__(stats, depth, splitter)
+        self._cells = LeafMajorityClass({}, depth, splitter)
+
+    def learn_one(self, x: Sample, y: bool, *, w: float = 1.0, tree: Any = None) -> None:
+        super().learn_one(x, y, w=w, tree=tree)
+        if self.is_active():
+            group = tree.groups.of(x)
+            self._cells.learn_one(x, (UNKNOWN if group is None else int(group), y), w=w, tree=tree)
+
+    def best_split_suggestions(self, criterion: FairMerit, tree: Any) -> list[BranchFactory]:
+        suggestions: list[BranchFactory] = self._cells.best_split_suggestions(criterion, tree)
+        for suggestion in suggestions:
+            suggestion.children_stats = list(map(_by_label, suggestion.children_stats or []))
+        return suggestions
+
+
+class _FairTree(tree.HoeffdingTreeClassifier):
+    groups: Groups
+
+    def _new_leaf(self, initial_stats: Any = None, parent: Any = None) -> _FairLeaf:
+        depth = 0 if parent is None else parent.depth + 1
+        return _FairLeaf(initial_stats or {}, depth, self.splitter)
+
+    def _new_split_criterion(self) -> FairMerit:
+        return FairMerit(self.min_branch_fraction)

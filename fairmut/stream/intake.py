@@ -1,0 +1,143 @@
+"""Makes sense of samples as they come: their features, their label and their group."""
+
+import math
+import random
+from collections.abc import Hashable, Iterable, Mapping
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from fairmut.data.selection import Selection, selects
+from fairmut.errors import InputError
+
+Sample: TypeAlias = dict[Hashable, Any]
+
+MOST_VALUES = 256
+"""How many protected values are remembered per group, which bounds memory if they are numbers."""
+
+
+def is_missing(value: Any) -> bool:
+    return value is None or value is pd.NA or value != value
+
+
+class Features:
+    """Remembers which features are text and which are numbers, since a tree can't mix the two."""
+
+    def __init__(self) -> None:
+        self._is_text: dict[Hashable, bool] = {}
+
+    def clean(self, x: Mapping[Hashable, Any]) -> Sample:
+        """A copy without the missing values, which river's learners take as absent but not as NaN.
+
+        Raises before anything is learned if a value can't be used.
+        """
+        sample = {}
+        for name, value in x.items():
+            kind = type(value)
+            if kind is not str and kind is not int and (value := _usable(name, value)) is None:
+                continue
+            is_text = type(value) is str
+            if self._is_text.get(name, is_text) != is_text:
+                before = "numbers" if is_text else "text"
+                raise InputError(
+                    f"Feature {name!r} has held {before} so far, and is now {value!r}. "
+                    "Give it one type, and None where it is missing."
+                )
+            sample[name] = value
+        return sample
+
+    def note(self, sample: Sample) -> None:
+        if not sample.keys() <= self._is_text.keys():
+            self._is_text |= {name: type(value) is str for name, value in sample.items()}
+
+
+def _usable(name: Hashable, value: Any) -> Any:
+    """The value as plain text or a plain number, or None if it is missing."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, Real) and math.isfinite(value):
+        return value
+    if pd.api.types.is_scalar(value) and is_missing(value):
+        return None
+    raise InputError(f"Feature {name!r} is {value!r}. Pass text, a finite number or None.")
+
+
+class Labels:
+    """The two labels of a stream, as False and True.
+
+    A favourable label is True. Without one, 0 and 1 are themselves, and other labels take the
+    places in the order they are met.
+    """
+
+    def __init__(self, favourable: Hashable | None) -> None:
+        self._favourable = favourable
+        self.seen: dict[bool, Hashable] = {}
+
+    def code(self, y: Hashable) -> bool:
+        """The place of a label, which is taken on first sight. Raises for a third one."""
+        if not pd.api.types.is_scalar(y) or is_missing(y):
+            raise InputError(f"The label is {y!r}. Learn only from samples that have one label.")
+        for code, label in self.seen.items():
+            if label == y:
+                return code
+        if len(self.seen) == 2:
+            raise InputError(
+                f"{y!r} is a third label, after {self.seen[False]!r} and {self.seen[True]!r}. "
+                "This learner is binary: map the labels to two."
+            )
+        if self._favourable is None:
+            code = (not next(iter(self.seen))) if self.seen else bool(y == 1)
+        elif (code := bool(y == self._favourable)) in self.seen:
+            raise InputError(
+                f"Neither {self.seen[code]!r} nor {y!r} is the favourable label "
+                f"{self._favourable!r}. Pass one of the stream's two labels as `favourable`."
+            )
+        self.seen[code] = y
+        return code
+
+    def spell(self, chance: float) -> dict[Hashable, float]:
+        """The probability of True as one per label. An unseen label is known only if 0 or 1."""
+        if len(self.seen) == 2:
+            return {self.seen[False]: 1 - chance, self.seen[True]: chance}
+        if not self.seen:
+            return {False: 0.5, True: 0.5}
+        (label,) = self.seen.values()
+        return {label: 1.0, (not label): 0.0} if label in (0, 1) else {label: 1.0}
+
+
+class Groups:
+    """Tells a sample's group, and makes its twin in the other group."""
+
+    def __init__(self, protected: Hashable, privileged: Selection) -> None:
+        self._protected, self._privileged = protected, privileged
+        self._values: dict[bool, list[Hashable]] = {False: [], True: []}
+
+    @property
+    def any_noted(self) -> bool:
+        return any(self._values.values())
+
+    def of(self, x: Mapping[Hashable, Any]) -> bool | None:
+        """True if privileged, False if not, None if the protected value is missing."""
+        value = x.get(self._protected)
+        for group, values in self._values.items():
+            if value is not pd.NA and value in values:
+                return group
+        return None if is_missing(value) else selects(self._privileged, value)
+
+    def note(self, protected_values: Iterable[Hashable]) -> None:
+        for value in protected_values:
+            if (group := self.of({self._protected: value})) is not None:
+                values = self._values[group]
+                if len(values) < MOST_VALUES and value not in values:
+                    values.append(value)
+
+    def twin(self, x: Mapping[Hashable, Any], rng: random.Random) -> Sample | None:
+        """`x` with a protected value drawn from those noted in the other group, if there is one."""
+        group = self.of(x)
+        if group is None or not (others := self._values[not group]):
+            return None
+        return {**x, self._protected: rng.choice(others)}

@@ -1,0 +1,93 @@
+"""The ready recommendation: CFSMOTE's oversampling before river's compiled forest."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from river import base, forest
+
+from fairmut.data.selection import Selection
+from fairmut.stream.cfsmote import CFSMOTE
+from fairmut.stream.intake import Sample
+
+PRIOR_WEIGHT = 5
+"""A category starts out as if this many samples had spoken evenly for both labels."""
+
+
+def recommended(
+    *,
+    protected: Hashable,
+    privileged: Selection,
+    nominal_attributes: Iterable[Hashable] | None = None,
+    max_window: int | None = None,
+    seed: int | None = None,
+) -> CFSMOTE:
+    """A fair stream learner to start with: balanced, blind to the protected feature, and fast.
+
+    It is `CFSMOTE` around river's adaptive random forest. The forest never sees the protected
+    feature, so the flip rate is 0 and situation testing is idle. It gets each category as the share
+    of one label among the samples that had it, which lets river run its compiled trees.
+
+    The parameters are those of `CFSMOTE`. On an endless stream, set `max_window`.
+
+    Examples
+    --------
+    >>> from fairmut import datasets, stream
+    >>> model = recommended(protected="sex", privileged="male", seed=0)
+    >>> float(stream.evaluate(model, datasets.load("german")).scores["flip_rate"])
+    0.0
+    """
+    nominal = [nominal_attributes] if isinstance(nominal_attributes, str) else nominal_attributes
+    blind = TargetEncoded(
+        forest.ARFClassifier(seed=seed), hidden=protected, nominal_attributes=list(nominal or [])
+    )
+    return CFSMOTE(
+        blind,
+        protected=protected,
+        privileged=privileged,
+        max_window=max_window,
+        tester=None,
+        reset=None,
+        seed=seed,
+    )
+
+
+class TargetEncoded(base.Classifier):
+    """A binary classifier behind running target encodings, with one feature hidden from it."""
+
+    def __init__(
+        self, classifier: base.Classifier, hidden: Hashable, nominal_attributes: list[Hashable]
+    ) -> None:
+        self.classifier, self.hidden = classifier, hidden
+        self.nominal_attributes = nominal_attributes
+        self._nominal = set(nominal_attributes)
+        self._tallies: dict[tuple[Hashable, Hashable], list[float]] = {}
+
+    def learn_one(self, x: Sample, y: bool) -> None:
+        # Encode first, or a sample's own label would leak into its features.
+        if encoded := self._encode(x):
+            self.classifier.learn_one(encoded, y)
+        for key in x.items():
+            if self._is_category(*key):
+                tally = self._tallies.setdefault(key, [PRIOR_WEIGHT / 2, PRIOR_WEIGHT])
+                tally[0] += y
+                tally[1] += 1
+
+    def predict_proba_one(self, x: Sample, **kwargs: Any) -> Any:
+        return self.classifier.predict_proba_one(self._encode(x))
+
+    def _is_category(self, name: Hashable, value: Any) -> bool:
+        return name in self._nominal or type(value) is str
+
+    def _encode(self, x: Sample) -> Sample:
+        encoded = {}
+        for key in x.items():
+            name, value = key
+            if self._is_category(name, value):
+                tally = self._tallies.get(key)
+                value = tally[0] / tally[1] if tally else 0.5
+            encoded[name] = value
+        encoded.pop(self.hidden, None)
+        return encoded
+
+    def _unit_test_skips(self) -> Any:
+        return self.classifier._unit_test_skips()

@@ -1,0 +1,53 @@
+"""When a fault strikes a stream. A schedule maps a place, from 0 to 1, to a strength."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairmut.errors import InputError
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Span:
+    start: float
+    stop: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.start < self.stop <= 1:
+            raise InputError(
+                f"start and stop are shares of the stream with 0 <= start < stop <= 1, "
+                f"not {self.start!r} and {self.stop!r}."
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Abrupt(_Span):
+    """Full strength from `start` to `stop`, both given as shares of the stream."""
+
+    def __call__(self, place: NDArray[np.float64]) -> NDArray[np.float64]:
+        return ((self.start <= place) & (place < self.stop)).astype(float)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gradual(_Span):
+    """Rising evenly from nothing at `start` to full strength at `stop`, and staying there."""
+
+    def __call__(self, place: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.interp(place, [self.start, self.stop], [0.0, 1.0])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recurring(_Span):
+    """The stream in `times` equal parts, each at full strength from its own `start` to `stop`."""
+
+    times: int
+    start: float = 0.5
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.times < 1:
+            raise InputError(f"times must be 1 or more, not {self.times!r}.")
+
+    def __call__(self, place: NDArray[np.float64]) -> NDArray[np.float64]:
+        return Abrupt(start=self.start, stop=self.stop)(place * self.times % 1)

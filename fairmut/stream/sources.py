@@ -1,0 +1,60 @@
+"""A `Dataset` as a stream, true or mutated."""
+
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from fairmut.data.dataset import Dataset
+from fairmut.errors import InputError
+from fairmut.operators import Operator
+from fairmut.stream.intake import Sample
+
+Labelled: TypeAlias = tuple[Sample, Hashable]
+Schedule: TypeAlias = Callable[[Any], Any]
+
+CHUNK = 4096
+
+
+def samples(data: Dataset) -> Iterator[Labelled]:
+    """The rows in order, as river takes them: `(x, y)`, where `x` lacks what is missing.
+
+    Examples
+    --------
+    >>> from fairmut import datasets
+    >>> x, y = next(samples(datasets.load("german")))
+    >>> x["age"], y
+    (67, 'good')
+    """
+    names = list(data.frame.columns)
+    for start in range(0, len(data), CHUNK):
+        chunk = data.frame.iloc[start : start + CHUNK]
+        rows = zip(*(chunk[name].tolist() for name in names), strict=True)
+        for row, missing in zip(rows, chunk.isna().to_numpy(), strict=True):
+            x = dict(zip(names, row, strict=True))
+            for column in missing.nonzero()[0]:
+                del x[names[column]]
+            y = x.pop(data.target)
+            yield x, y
+
+
+def lessons(
+    data: Dataset, operator: Operator, schedule: Schedule | None, seed: int
+) -> Iterator[list[Labelled]]:
+    """For each row, the samples that a learner gets in its place: none, one or several.
+
+    The operator mutates the whole table once. Each row then comes from the mutant with the
+    probability that the schedule gives for its place, so the rate holds at full strength.
+    """
+    data = data.with_frame(data.frame.reset_index(drop=True))
+    mutant = operator(data, seed=seed)
+    if not mutant.frame.columns.equals(data.frame.columns):
+        raise InputError(f"{operator} adds or drops a column. A stream takes row-wise operators.")
+    strength = schedule(np.arange(len(data)) / len(data)) if schedule else 1.0
+    struck = np.random.default_rng([seed, 1]).random(len(data)) < strength
+
+    versions = samples(mutant.with_frame(mutant.frame.sort_index(kind="stable")))
+    copies = np.bincount(mutant.frame.index, minlength=len(data))
+    for true, count, hit in zip(samples(data), copies, struck, strict=True):
+        mutated = [next(versions) for _ in range(count)]
+        yield mutated if hit else [true]

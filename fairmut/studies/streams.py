@@ -1,0 +1,131 @@
+"""The CFSMOTE paper's experiments (section 5), an ablation, and our recommended learner."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from river import base, drift, forest, tree
+
+from fairmut import stream
+from fairmut.data.dataset import Dataset, is_numeric
+from fairmut.jobs import Job, Row
+from fairmut.stream.evaluation import COUNTS
+from fairmut.studies.protocol import Study
+
+# The paper's text resets the base learner when its error rises. Its tables were made with the
+# opposite rule, so that is the one reproduced here; the ablation tries the others.
+CFSMOTE = dict(method="cfsmote", k=3, min_size=10, min_share=0.245, reset="accuracy")
+LEARNERS: dict[str, dict[str, Any]] = {
+    "faht": dict(method="faht"),
+    "csmote-hat": dict(method="csmote", base="hat", k=3, min_size=10, reset="accuracy"),
+    "cfsmote-hat": dict(CFSMOTE, base="hat"),
+    "recommended": dict(method="recommended"),
+    "hat": dict(method="alone", base="hat"),
+    "cfsmote-hat-untested": dict(CFSMOTE, base="hat", tester=None),
+    "cfsmote-hat-reset-error": dict(CFSMOTE, base="hat", reset="error"),
+    "cfsmote-hat-no-reset": dict(CFSMOTE, base="hat", reset=None),
+    "fabboo-sp": dict(method="fabboo", metric="spd"),
+    "fabboo-eqop": dict(method="fabboo", metric="eod"),
+    "cfsmote-arf": dict(CFSMOTE, base="arf"),
+}
+SHUFFLES = {
+    "adult": dict.fromkeys(LEARNERS, 10),
+    "kdd": dict.fromkeys(["recommended", "csmote-hat", "cfsmote-hat"], 10)
+    | dict.fromkeys(["faht", "fabboo-sp", "fabboo-eqop", "cfsmote-arf"], 3),
+}
+QUICK_ROWS, QUICK_SHUFFLES = 1500, 2
+CHECKPOINTS = 25
+
+# One rounding difference can change a split, and with it the rest of the run.
+TOLERANCE = defaultdict[str, float](lambda: 0.02)
+
+
+def prepare(data: Dataset, name: str, scale: str) -> Dataset:
+    """Every row, with `?` as a category, and categories as integer codes in the order of names.
+
+    river iterates over sets of categories. With text, their order and so a tie between two splits
+    would change from one Python process to the next.
+    """
+    frame = data.frame.copy()
+    for column in frame:
+        if not is_numeric(frame[column]):
+            codes, _ = frame[column].astype("string").fillna("?").factorize(sort=True)
+            frame[column] = pd.Categorical(codes)
+    frame[data.target] = data.is_favourable
+    frame[data.protected] = pd.Categorical(data.is_privileged.astype(int))
+    if scale == "quick":
+        frame = frame.sample(QUICK_ROWS, random_state=0).sort_index()
+    return Dataset(frame, target=data.target, favourable=1, protected=data.protected, privileged=1)
+
+
+def jobs(dataset: str, scale: str) -> Iterator[Job]:
+    for learner, shuffles in SHUFFLES[dataset].items():
+        for repeat in range(QUICK_SHUFFLES if scale == "quick" else shuffles):
+            seeds = dict(split=repeat, seed=repeat)
+            key = dict(learner=learner, repeat=repeat, **seeds)
+            yield Job(key, run, dict(recipe=LEARNERS[learner], checkpoints=CHECKPOINTS, **seeds))
+
+
+def run(
+    data: Dataset,
+    *,
+    recipe: dict[str, Any],
+    split: int | None,
+    seed: int,
+    checkpoints: int,
+    **mutation: Any,
+) -> Row:
+    """One pass of test-then-train, over the shuffle with the seed `split` or in the set's order."""
+    if split is not None:
+        data = data.take(np.random.RandomState(split).permutation(len(data)))
+    nominal = [name for name, column in data.features.items() if not is_numeric(column)]
+    model = build(data.protected, nominal, seed, **recipe)
+    every = -(-len(data) // checkpoints)
+    result = stream.evaluate(model, data, every=every, seed=seed, **mutation)
+    counters = ("n_synthesised", "n_rejected", "n_drifts", "n_resets")
+    return {
+        "flip_rate": float(result.scores["flip_rate"]),
+        **result.counts.iloc[-1].to_dict(),
+        **{name: getattr(model, name, None) for name in counters},
+        "curve": ";".join(" ".join(map(str, row)) for row in result.counts.itertuples()),
+    }
+
+
+def evaluation(row: pd.Series) -> stream.Evaluation:
+    """The run behind a stored row, from its column `curve`."""
+    table = np.array([point.split() for point in row["curve"].split(";")], dtype=int)
+    index = pd.Index(table[:, 0], name="samples")
+    return stream.Evaluation(pd.DataFrame(table[:, 1:], index=index, columns=COUNTS))
+
+
+def build(
+    protected: Hashable,
+    nominal: list[Hashable],
+    seed: int,
+    *,
+    method: str,
+    base: str | None = None,
+    **options: Any,
+) -> base.Classifier:
+    """The learner that a recipe of `LEARNERS` stands for."""
+    common: dict[str, Any] = dict(nominal_attributes=nominal, seed=seed)
+    fair = dict(protected=protected, privileged=1, **common, **options)
+    classifier = (
+        forest.ARFClassifier(drift_detector=drift.ADWIN(delta=0.002), **common)
+        if base == "arf"
+        else tree.HoeffdingAdaptiveTreeClassifier(**common)
+    )
+    builders = {
+        "alone": lambda: classifier,
+        "csmote": lambda: stream.CSMOTE(classifier, **common, **options),
+        "cfsmote": lambda: stream.CFSMOTE(classifier, **fair),
+        "faht": lambda: stream.FAHT(**fair),
+        "fabboo": lambda: stream.FABBOO(**fair),
+        "recommended": lambda: stream.recommended(**fair),
+    }
+    return builders[method]()
+
+
+STUDY = Study(version=1, datasets=tuple(SHUFFLES), prepare=prepare, jobs=jobs, tolerance=TOLERANCE)
