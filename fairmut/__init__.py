@@ -4,13 +4,16 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fairmut import datasets, metrics, operators, strategies, stream, studies
+    from fairmut import datasets, guided, metrics, operators, repair, strategies, stream, studies
+    from fairmut.auditing.procedure import audit
+    from fairmut.auditing.result import Audit
     from fairmut.data.dataset import Dataset
+    from fairmut.data.reading import read
 
 __version__ = "0.1.0"
-__all__ = ["Dataset", "datasets", "metrics", "operators", "strategies", "stream", "studies"]
+__all__ = ["Audit", "Dataset", "audit", "datasets", "guided", "metrics", "operators", "read", "repair", "strategies", "stream", "studies"]
 
-_HOMES = {"Dataset": "data.dataset"}
+_HOMES = {"Audit": "auditing.result", "Dataset": "data.dataset", "audit": "auditing.procedure", "read": "data.reading"}
 
 
 def __getattr__(name: str) -> Any:

@@ -3,8 +3,9 @@
 import hashlib
 import inspect
 import json
+from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from fairmut.data.dataset import Dataset
@@ -21,7 +22,7 @@ class Job:
     work: Callable[..., Row]
     settings: Mapping[str, Any]
 
-    def __call__(self, data: Dataset) -> Row:
+    def __call__(self, data: Dataset | None) -> Row:
         return self.work(data, **self.settings)
 
     def __str__(self) -> str:
@@ -30,6 +31,16 @@ class Job:
     def identity(self, *context: object) -> str:
         """A short hash of the key, the settings and a context such as study version and data."""
         return digest([context, self.key, self.settings])[:16]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of a job: the values of its row, or the cause of its failure."""
+
+    id: str
+    values: Row = field(default_factory=dict)
+    error: str | None = None
+    warnings: Counter[str] = field(default_factory=Counter)
 
 
 def digest(value: object) -> str:

@@ -5,50 +5,54 @@ import sys
 import time
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from numbers import Integral
+from typing import TypeAlias
 
 import joblib
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
+from fairmut import cluster
 from fairmut.data.dataset import Dataset
 from fairmut.errors import InputError
-from fairmut.jobs import Job, Row
+from fairmut.jobs import Job, Outcome
 
 # scikit-learn's networks swallow Ctrl-C, warn with these words and return a half-trained model.
 INTERRUPTED = "Training interrupted by user"
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """What came of a job: the values of its row, or the cause of its failure."""
-
-    id: str
-    values: Row = field(default_factory=dict)
-    error: str | None = None
-    warnings: Counter[str] = field(default_factory=Counter)
+Dispatch: TypeAlias = Callable[[Mapping[str, Job]], Iterator[Outcome]]
+"""Runs jobs, given by id. A failure stops no other job."""
 
 
-def run(
-    jobs: Mapping[str, Job], data: Dataset, *, n_jobs: int = -1, progress: str | None = None
-) -> Iterator[Outcome]:
-    """Run jobs, given by id, on `data`. A failure stops no other job.
-
-    `progress` is the title of a progress bar on standard error; without it there is none.
-    """
+@contextmanager
+def workers(
+    data: Dataset | None, *, n_jobs: int = -1, scheduler: str | None = None
+) -> Iterator[Dispatch]:
+    """Local processes, or those of the Dask cluster at `scheduler`, ready to work on `data`."""
     check_n_jobs(n_jobs)
-    if not jobs:
+    if scheduler is not None:
+        with cluster.connect(scheduler, data, _attempt) as remote:
+            yield remote
         return
-    parallel = joblib.Parallel(n_jobs, return_as="generator_unordered", max_nbytes=None)
-    outcomes = parallel(joblib.delayed(_attempt)(id_, job, data) for id_, job in jobs.items())
+
+    def local(jobs: Mapping[str, Job]) -> Iterator[Outcome]:
+        parallel = joblib.Parallel(n_jobs, return_as="generator_unordered", max_nbytes=None)
+        yield from parallel(joblib.delayed(_attempt)(id_, job, data) for id_, job in jobs.items())
+
+    yield local
+
+
+def with_progress(outcomes: Iterator[Outcome], total: int, title: str | None) -> Iterator[Outcome]:
+    """Show progress and time left on standard error, unless there is no title."""
     yield from tqdm(
         outcomes,
-        desc=progress,
-        total=len(jobs),
+        desc=title,
+        total=total,
         unit="model",
-        disable=progress is None,
+        disable=title is None,
         mininterval=0.2 if sys.stderr.isatty() else 15,
         smoothing=0.05,
     )
@@ -59,7 +63,7 @@ def check_n_jobs(n_jobs: int) -> None:
         raise InputError(f"The number of jobs is 1 or more, or -1 for every core, not {n_jobs!r}.")
 
 
-def _attempt(id_: str, job: Job, data: Dataset) -> Outcome:
+def _attempt(id_: str, job: Job, data: Dataset | None) -> Outcome:
     one_thread = _thread_pools(len(sys.modules)).limit(limits=1)
     with one_thread, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from fairmut import metrics, runner
-from fairmut.data.dataset import Dataset
 from fairmut.jobs import Job
 from fairmut.store import Store
 
@@ -24,16 +23,15 @@ class Tally:
 
 def train(
     jobs: Mapping[str, Job],
-    data: Dataset,
+    dispatch: runner.Dispatch,
     store: Store,
     *,
     checksum: str,
-    n_jobs: int,
     progress: str | None,
 ) -> Tally:
     """Run jobs and save each row as it finishes. Failures are not saved, so a rerun tries again."""
     tally = Tally()
-    for outcome in runner.run(jobs, data, n_jobs=n_jobs, progress=progress):
+    for outcome in runner.with_progress(dispatch(jobs), len(jobs), progress):
         if outcome.error:
             tally.failures[outcome.id] = outcome.error
             continue

@@ -9,7 +9,8 @@ from fairmut.studies.reproduction import results_folder
 
 
 def run(args: Namespace) -> int:
-    options = dict(scale=args.scale, results=args.results, n_jobs=args.jobs, learners=args.learner)
+    options = dict(scale=args.scale, results=args.results, learners=args.learner)
+    options |= dict(n_jobs=args.jobs, scheduler=args.scheduler)
     if args.check is not None:
         return _report(studies.check(args.study, args.dataset, rows=args.check, **options))
     found = studies.reproduce(args.study, args.dataset, **options)

@@ -34,6 +34,8 @@ class Dataset:
         The rows kept, under their index labels. Treat it as read-only, and see `with_frame`.
     dropped
         How many rows lacked a target or protected value, or were in neither group.
+    notes
+        What `read` decided about the file, for a report to pass on.
 
     Examples
     --------
@@ -62,6 +64,7 @@ class Dataset:
         kept = frame[target].notna().to_numpy() & self._in_a_group(frame[protected])
         self.frame: pd.DataFrame = frame[kept].copy()
         self.dropped = int((~kept).sum())
+        self.notes: tuple[str, ...] = ()
         self._check_both_sides("favourable", favourable, target)
         self._check_both_sides("privileged", privileged, protected)
 
@@ -100,6 +103,13 @@ class Dataset:
     def take(self, positions: ArrayLike) -> Self:
         """The rows at these positions, in this order."""
         return self.with_frame(self.frame.take(positions))
+
+    def split(self, *, test_size: float = 0.2, seed: int = 0) -> tuple[Self, Self]:
+        """Training and test rows, drawn as by scikit-learn's `train_test_split`."""
+        from sklearn.model_selection import train_test_split
+
+        parts = train_test_split(np.arange(len(self)), test_size=test_size, random_state=seed)
+        return self.take(parts[0]), self.take(parts[1])
 
     def _check_columns(self, frame: pd.DataFrame) -> None:
         if not isinstance(frame, pd.DataFrame):

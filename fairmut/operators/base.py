@@ -76,6 +76,10 @@ class Operator(ABC):
             _, drawn = next(splitter.split(aimed, classes))
         return aimed[np.sort(drawn)]
 
+    def count(self, data: Dataset, *, seed: int = 0) -> int:
+        """How many rows are drawn."""
+        return whole_rows(self.rate, int(self._aim(data).sum()))
+
     @abstractmethod
     def mutate(self, data: Dataset, rows: Rows, rng: np.random.Generator) -> Dataset:
         """A new `Dataset` in which the rows at these positions are changed."""
@@ -139,6 +143,16 @@ def changed_cells(before: Dataset, after: Dataset) -> int:
         for name in old.columns
         if not old[name].equals(new[name])
     )
+
+
+def changed_rows(before: Dataset, after: Dataset) -> int:
+    """How many rows really differ, or are added or lost."""
+    old, new = before.frame, after.frame
+    if len(old) != len(new):
+        return abs(len(old) - len(new))
+    if not old.columns.equals(new.columns):
+        return len(old)
+    return int(np.any([differs(old[name], new[name]) for name in old.columns], axis=0).sum())
 
 
 def differs(old: pd.Series, new: pd.Series) -> Mask:

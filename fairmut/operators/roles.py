@@ -96,3 +96,6 @@ class Redistribute(GroupFlip):
             larger = members[(privileged == (surplus > 0)) & aimed[members]]
             drawn.append(rng.permutation(larger)[: whole_rows(self.rate, abs(surplus) // 2)])
         return np.sort(np.concatenate(drawn))
+
+    def count(self, data: Dataset, *, seed: int = 0) -> int:
+        return len(self.rows(data, seed=seed))

@@ -19,8 +19,11 @@ class Study:
     version: int
     """Raise it when the same jobs would give other scores, as after a change to `prepare`."""
     datasets: tuple[str, ...]
-    prepare: Callable[[Dataset, str, str], Dataset]
-    """From a benchmark set, its name and the scale to the data that every job gets."""
+    prepare: Callable[[Dataset, str, str], Dataset] | None
+    """From a benchmark set, its name and the scale to the data that every job gets.
+
+    None for a study whose jobs generate their own data.
+    """
     jobs: Callable[..., Iterable[Job]]
     """From the set's name, the scale and the scores of each study in `needs` to the jobs."""
     tolerance: Mapping[str, float]

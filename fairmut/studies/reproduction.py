@@ -18,7 +18,7 @@ from fairmut.jobs import Job
 from fairmut.store import Store, versions
 from fairmut.studies.protocol import SCALES, Results, Study
 
-NAMES = ("blind", "redistribution", "noise", "streams")
+NAMES = ("blind", "redistribution", "noise", "streams", "calibration", "guided", "repair", "drift")
 """The studies. Each is declared as `STUDY` in the module of its name."""
 
 Folder = str | os.PathLike[str] | None
@@ -31,6 +31,7 @@ def reproduce(
     scale: str = "paper",
     results: Folder = None,
     n_jobs: int = -1,
+    scheduler: str | None = None,
     compute: bool = True,
     learners: Collection[str] | None = None,
 ) -> Results:
@@ -46,6 +47,8 @@ def reproduce(
         The folder. By default the `results` of a checkout, else `results` in the working directory.
     n_jobs
         Processes to train in; -1 is one per core. It changes no score.
+    scheduler
+        The address of a Dask scheduler to train on instead. It changes no score either.
     compute
         If false, only read. The data itself is then not needed.
     learners
@@ -53,9 +56,9 @@ def reproduce(
     """
     runner.check_n_jobs(n_jobs)
     require_choice("value of compute", compute, [True, False])
-    options: dict[str, Any] = dict(scale=scale, results=results, n_jobs=n_jobs, learners=learners)
+    options: dict[str, Any] = dict(n_jobs=n_jobs, scheduler=scheduler)
     for other in _study(study, dataset).needs if compute else ():
-        reproduce(other, dataset, **options)
+        reproduce(other, dataset, scale=scale, results=results, learners=learners, **options)
     plan = _Plan.of(study, dataset, scale, results)
     stored = plan.store.read()
     plan.report_stale(stored)
@@ -63,9 +66,10 @@ def reproduce(
     failures: tuple[str, ...] = ()
     if compute and missing:
         title = f"{study} on {dataset}"
-        tally = training.train(
-            missing, plan.data(), plan.store, checksum=plan.checksum, n_jobs=n_jobs, progress=title
-        )
+        with runner.workers(plan.data(), **options) as dispatch:
+            tally = training.train(
+                missing, dispatch, plan.store, checksum=plan.checksum, progress=title
+            )
         failures = tuple(f"{missing[id_]}: {cause}" for id_, cause in tally.failures.items())
         for line in [*failures, *(f"{n:,} × {kind}" for kind, n in tally.warnings.items())]:
             print(line, file=sys.stderr)
@@ -82,6 +86,7 @@ def check(
     scale: str = "paper",
     results: Folder = None,
     n_jobs: int = -1,
+    scheduler: str | None = None,
     learners: Collection[str] | None = None,
     seed: int | None = None,
 ) -> pd.DataFrame:
@@ -106,8 +111,10 @@ def check(
             "Train them first, or name another scale or folder."
         )
     drawn = {id_: plan.jobs[id_] for id_ in np.random.default_rng(seed).permutation(ids)[:rows]}
+    with runner.workers(plan.data(), n_jobs=n_jobs, scheduler=scheduler) as dispatch:
+        outcomes = list(runner.with_progress(dispatch(drawn), len(drawn), "check"))
     compared = {}
-    for outcome in runner.run(drawn, plan.data(), n_jobs=n_jobs, progress="check"):
+    for outcome in outcomes:
         job, row = drawn[outcome.id], stored.loc[outcome.id]
         then = provenance[row["provenance"]]["versions"]
         compared[outcome.id] = {
@@ -171,7 +178,7 @@ class _Plan:
             reproduce(other, dataset, scale=scale, results=results, compute=False)
             for other in study.needs
         ]
-        expected = datasets.CATALOGUE[dataset].checksum
+        expected = datasets.CATALOGUE[dataset].checksum if study.prepare else "generated"
         jobs = (
             replace(job, key={"scale": scale, **job.key})
             for job in study.jobs(dataset, scale, *needed)
@@ -187,7 +194,9 @@ class _Plan:
             require_choice("learner", learner, known)
         return {id_: job for id_, job in self.jobs.items() if job.key["learner"] in chosen}
 
-    def data(self) -> Dataset:
+    def data(self) -> Dataset | None:
+        if self.study.prepare is None:
+            return None
         data = datasets.load(self.dataset)
         if checksum(data) != self.checksum:
             raise InputError(

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import train_test_split
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import minmax_scale
 from sklearn.svm import SVC
@@ -16,6 +14,7 @@ from fairmut import metrics
 from fairmut.data.dataset import Dataset
 from fairmut.data.encoding import as_numbers
 from fairmut.jobs import Job, Row, seed_for
+from fairmut.models import seeded
 from fairmut.operators import Operator, changed_cells
 
 # The thesis leaves its features open. These give its counts of 480, 200 and 640 mutants.
@@ -60,12 +59,6 @@ def prepare(data: Dataset, name: str, scale: str) -> Dataset:
     return encode(select(data, name, scale))
 
 
-def holdout(data: Dataset, split: int) -> tuple[Dataset, Dataset]:
-    """The training and test rows of the 80/20 split with this seed."""
-    train, test = train_test_split(np.arange(len(data)), test_size=0.2, random_state=split)
-    return data.take(train), data.take(test)
-
-
 def job(
     key: Row, operator: Operator | None = None, *, split: int = 0, model: BaseEstimator = None
 ) -> Job:
@@ -94,14 +87,8 @@ def train_and_count(
     mutant_seed: int,
 ) -> Row:
     """Mutate the training rows, fit on them, and count the outcomes on the untouched test rows."""
-    train, test = holdout(data, split)
+    train, test = data.split(seed=split)
     mutant = operator(train, seed=mutant_seed) if operator else train
     model = seeded(learner, seed).fit(mutant.features, mutant.is_favourable)
     counts = metrics.count(test.is_favourable, model.predict(test.features), test.is_privileged)
     return {"changed": changed_cells(train, mutant), **counts}
-
-
-def seeded(model: BaseEstimator, seed: int) -> BaseEstimator:
-    """An unfitted copy with every `random_state` in it set."""
-    names = [name for name in model.get_params() if name.split("__")[-1] == "random_state"]
-    return clone(model).set_params(**dict.fromkeys(names, seed))

@@ -1,0 +1,1 @@
+"""Verdicts and a report on a user's own data and model."""

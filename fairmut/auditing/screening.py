@@ -1,0 +1,101 @@
+"""A look at the data before any model: what to set aside, and what to warn of."""
+
+import re
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fairmut.data import summary
+from fairmut.data.dataset import Dataset, is_numeric
+from fairmut.data.selection import Mask, spell
+from fairmut.errors import InputError, listing
+
+FEWEST_ROWS = 30
+"""In each group. With fewer, one test row moves a rate by more than ten points."""
+FEWEST_PER_CLASS = 10
+GIVEAWAY = 0.95
+"""The balanced accuracy from which one column is said to give the label away."""
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key|no|nr|number|row|unnamed)($|[\W_]))|[a-z]I[dD]$")
+
+
+@dataclass(frozen=True)
+class Screening:
+    set_aside: list[Hashable]
+    """Columns that name rows, and so can teach a model nothing."""
+    notes: list[str]
+
+
+def screen(
+    data: Dataset, *, hidden: Collection[Hashable] = (), keep: Collection[Hashable] = ()
+) -> Screening:
+    """Look at the columns that are not `hidden`. Those in `keep` are never set aside."""
+    notes, set_aside = list(data.notes), []
+    if data.dropped:
+        also = "" if data.unprivileged is None else ", or are in neither group"
+        notes.append(f"Dropped {data.dropped:,} row(s) that lack a target or protected value{also}.")
+    for side, name, chosen in (
+        ("unfavourable", data.target, data.is_favourable),
+        ("unprivileged", data.protected, data.is_privileged),
+    ):
+        others = data.frame[name][~chosen].unique()
+        if len(others) > 1 and not is_numeric(data.frame[name]):
+            notes.append(f"{len(others)} values of {name!r} count as {side}: {listing(others, 6)}.")
+
+    for name, column in data.features.drop(columns=list(hidden)).items():
+        if name != data.protected and name not in keep and _names_rows(column):
+            set_aside.append(name)
+        elif (accuracy := _accuracy_alone(column, data.is_favourable)) >= GIVEAWAY:
+            notes.append(
+                f"Column {name!r} gives the label away: alone it reaches a balanced accuracy of "
+                f"{accuracy:.0%}. If it is not known before the outcome, use --hide."
+            )
+    if set_aside:
+        notes.append(
+            f"Set aside as name-like or ID-like: {listing(set_aside)}. "
+            "To use such a column all the same, mark it with --categorical."
+        )
+    return Screening(set_aside, notes)
+
+
+def require_enough_rows(data: Dataset) -> None:
+    for group, rows in summary.groups(data)["rows"].items():
+        if rows < FEWEST_ROWS:
+            raise InputError(
+                f"The {group} group has {rows} row(s), too few to judge: an audit needs "
+                f"{FEWEST_ROWS}. Privileged is {spell(data.privileged)} of {data.protected!r}. "
+                "Join values into larger groups, or bring more rows."
+            )
+    favourable = int(data.is_favourable.sum())
+    for label, rows in (("favourable", favourable), ("unfavourable", len(data) - favourable)):
+        if rows < FEWEST_PER_CLASS:
+            raise InputError(
+                f"Only {rows} row(s) are {label}, too few to learn from: an audit needs "
+                f"{FEWEST_PER_CLASS}. Check the favourable value, or bring more rows."
+            )
+
+
+def _names_rows(column: pd.Series) -> bool:
+    known = column.dropna()
+    distinct = known.nunique()
+    if distinct < 20 or distinct <= len(known) / 2:
+        return False
+    if not is_numeric(column):
+        return True
+    counts_rows = distinct == len(known) and known.max() - known.min() < 1.2 * distinct
+    named_so = distinct > 0.9 * len(known) and ID_NAME.search(str(column.name))
+    return bool((known % 1 == 0).all() and (counts_rows or named_so))
+
+
+def _accuracy_alone(column: pd.Series, truth: Mask) -> float:
+    """The balanced accuracy of a vote among the other rows with the same or a near value."""
+    if is_numeric(column) and column.nunique() > 100:
+        column = np.ceil(column.rank(pct=True) * np.clip(len(column) // 10, 2, 100))
+    codes, _ = column.factorize(use_na_sentinel=False)
+    codes = np.where(np.bincount(codes)[codes] < 3, codes.max() + 1, codes)  # rare values, pooled
+    recalls = []
+    for side in (truth, ~truth):
+        same, other = (np.bincount(codes, rows)[codes[side]] for rows in (side, ~side))
+        recalls.append(np.mean((same - 1) / side.sum() > other / (~side).sum()))
+    return float(np.mean(recalls))

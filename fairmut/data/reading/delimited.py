@@ -1,0 +1,112 @@
+"""Delimited text: its encoding, its separator and its cells."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+import pandas as pd
+
+from fairmut.data.reading.options import MOST_COLUMNS, Reading
+from fairmut.errors import InputError
+
+BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+# On a tie the first wins: a comma may be a decimal mark, and a space may be anywhere.
+SEPARATORS = "\t;|,"
+
+
+def decode(content: bytes, reading: Reading) -> str:
+    """The text, with plain line ends."""
+    try:
+        text = content.decode(reading.encoding) if reading.encoding else _detect(content, reading)
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"The text can't be decoded ({error}). Set --encoding.") from error
+    text = text.lstrip("\ufeff").rstrip("\x1a\0")
+    if "\0" in text or text.lstrip().startswith(("%PDF", "<?xml", "<!DOC", "<html", "[{", '{"')):
+        raise InputError("The file holds no table. Save it as CSV, Excel, Parquet or ARFF.")
+    return re.sub(r"\r+\n?", "\n", text)
+
+
+def grid(text: str, reading: Reading) -> tuple[pd.DataFrame, pd.Series]:
+    """The cells by line number, padded with empty ones, and how many each line really had."""
+    skip, separator = reading.skip_rows, reading.separator
+    if hint := re.match(r'"?sep=(.)"?\n', text):  # Excel's
+        skip, separator = max(skip, 1), separator or hint[1]
+    text = text.split("\n", skip)[-1]
+    separator = {"tab": "\t", "\\t": "\t", "space": " ", None: _sniff(text)}.get(
+        separator, separator
+    )
+    if separator is None or len(separator) != 1:
+        raise InputError(f"--separator takes one character, 'tab' or 'space', not {separator!r}.")
+    if separator in ", ":
+        reading.likely_decimal = "."
+
+    rows, chunks, widths = _rows(text, separator, skip), [], {}
+    while chunk := dict(islice(rows, 50_000)):  # in chunks, since lists of text are bulky
+        widths |= {line: len(cells) for line, cells in chunk.items()}
+        if max(map(len, chunk.values())) > MOST_COLUMNS:
+            raise InputError(f"The table is over the limit of {MOST_COLUMNS:,} columns. Trim it.")
+        chunks.append(pd.DataFrame(chunk.values(), index=list(chunk), dtype="string"))
+    if not chunks:
+        raise InputError("The file is empty.")
+    return pd.concat(chunks).fillna(""), pd.Series(widths)
+
+
+def _detect(content: bytes, reading: Reading) -> str:
+    for mark, encoding in BYTE_ORDER_MARKS.items():
+        if content.startswith(mark):
+            return content.decode(encoding)
+    head = content[:2000]
+    for half, encoding in ((head[1::2], "utf-16-le"), (head[::2], "utf-16-be")):
+        if half.count(0) > len(half) / 2:
+            return content.decode(encoding)
+    with suppress(UnicodeError):
+        return content.decode("utf-8")
+    reading.notes.append("Read as Windows-1252. If letters look wrong, set --encoding.")
+    with suppress(UnicodeError):
+        return content.decode("cp1252")
+    return content.decode("latin-1")
+
+
+def _sniff(text: str) -> str:
+    """The separator that cuts the most lines into one and the same number of cells."""
+    head = text[:200_000]
+
+    def agreement(separator: str) -> int:
+        reader = csv.reader(io.StringIO(head), delimiter=separator, skipinitialspace=True)
+        widths: Counter[int] = Counter()
+        with suppress(csv.Error):
+            widths.update(len(cells) for cells in islice(reader, 200) if len(cells) > 1)
+        return max(widths.values(), default=0)
+
+    best = max(SEPARATORS, key=agreement)
+    return " " if agreement(" ") > 2 * agreement(best) else best
+
+
+def _rows(text: str, separator: str, skipped: int) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    line = skipped + 1
+    try:
+        for cells in reader:
+            spanned = reader.line_num + skipped + 1 - line
+            if spanned > 1 and any(_swallowed(cell, separator, len(cells)) for cell in cells):
+                raise csv.Error("a quoted cell runs on over the next rows")
+            if cells:
+                yield line, cells
+            line += spanned
+    except csv.Error as error:
+        raise InputError(f"Line {line} can't be read: {error}. Close or remove its quote.") from None
+
+
+def _swallowed(cell: str, separator: str, width: int) -> bool:
+    """Whether a cell of several lines holds what look like whole rows."""
+    return "\n" in cell and cell.count(separator) >= max(width - 1, 2) * cell.count("\n")
