@@ -12,6 +12,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
+from fairmut import metrics
 from fairmut.data.dataset import Dataset
 from fairmut.data.encoding import TableEncoder
 from fairmut.data.selection import Mask
@@ -68,6 +69,12 @@ def fit(
         return np.asarray(predicted == labels[1])
 
     return favours
+
+
+def tally(model: Any, train: Dataset, test: Dataset, **options: Any) -> dict[str, float]:
+    """Train as `fit` does, and count the outcomes on the test rows."""
+    predicted = fit(model, train, **options)(test.frame)
+    return metrics.count(test.is_favourable, predicted, test.is_privileged)
 
 
 def _two_labels(data: Dataset) -> Any:

@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from fairmut import guided, models, runner, training
+from fairmut import models, runner, training
 from fairmut.auditing import breakdown, screening, verdicts
 from fairmut.auditing import faults as catalogue
 from fairmut.auditing.faults import Faults, Mutant
@@ -20,6 +20,8 @@ from fairmut.auditing.trial import Trial, fingerprint
 from fairmut.auditing.verdicts import LOOKS, Rules
 from fairmut.data.dataset import Dataset, checksum, is_numeric
 from fairmut.data.selection import parts
+from fairmut.guided.search import Search
+from fairmut.guided.worst import WorstCase, behind
 from fairmut.errors import InputError, require_choice
 from fairmut.jobs import Job, Row, digest, seed_for
 from fairmut.operators.base import check_seed
@@ -114,8 +116,9 @@ def audit(
     keep = categorical if isinstance(model, str) else list(data.frame)
     screened = screening.screen(data, hidden=set(hide), keep=keep)
     hidden = tuple(dict.fromkeys([*hide, *screened.set_aside]))
-    if worst_case:
-        operator = guided.WorstCase(rate=1, metric=metric, hide=hidden)
+    if worst_case:  # one direction for all repeats, or their effects could cancel
+        against = behind(Search(data, metric=metric, hide=hidden, seed=seed))
+        operator = WorstCase(rate=1, metric=metric, against=against, hide=hidden)
         worst = Mutant("worst_case", operator, catalogue.WORST_CASE)
         mutants += catalogue.at_rates(worst, sorted(set(rates or catalogue.RATES)))
     if tolerate is not None and not any(rules.gates(m.key["rate"]) for m in mutants):

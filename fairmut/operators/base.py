@@ -44,10 +44,7 @@ class Operator(ABC):
     label: Literal["favourable", "unfavourable"] | None = None
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.rate, Real) and 0 <= self.rate <= 1):
-            raise InputError(
-                f"rate is a share from 0 to 1, such as 0.1 for 10%, not {self.rate!r}."
-            )
+        check_rate(self.rate)
         require_choice("group", self.group, ["privileged", "unprivileged", None])
         require_choice("label", self.label, ["favourable", "unfavourable", None])
 
@@ -97,6 +94,11 @@ class Operator(ABC):
         return aimed
 
 
+def check_rate(rate: float) -> None:
+    if not (isinstance(rate, Real) and 0 <= rate <= 1):
+        raise InputError(f"rate is a share from 0 to 1, such as 0.1 for 10%, not {rate!r}.")
+
+
 def check_seed(seed: int) -> None:
     if not (isinstance(seed, Integral) and 0 <= seed < 2**32):
         raise InputError(f"The seed must be a whole number from 0 to 2**32 - 1, not {seed!r}.")
@@ -125,12 +127,17 @@ def switch_sides(
     data: Dataset, name: Hashable, side: Mask, rows: Rows, rng: np.random.Generator
 ) -> Dataset:
     """Move rows to the other group or class, each with a value drawn from a row that is there."""
+    return copy_cells(data, name, rows, donors_across(side, rows, rng))
+
+
+def donors_across(side: Mask, rows: Rows, rng: np.random.Generator) -> Rows:
+    """For each row, a random one from the other side, or itself if that side is empty."""
     donors = rows.copy()
     for here in (True, False):
         moving, there = side[rows] == here, np.flatnonzero(side != here)
         if there.size:
             donors[moving] = rng.choice(there, moving.sum())
-    return copy_cells(data, name, rows, donors)
+    return donors
 
 
 def changed_cells(before: Dataset, after: Dataset) -> int:

@@ -12,6 +12,7 @@ from fairmut import stream
 from fairmut.data.dataset import Dataset, is_numeric
 from fairmut.jobs import Job, Row
 from fairmut.stream.evaluation import COUNTS
+from fairmut.stream.recommendation import TargetEncoded
 from fairmut.studies.protocol import Study
 
 # The paper's text resets the base learner when its error rises. Its tables were made with the
@@ -117,6 +118,8 @@ def build(
         if base == "arf"
         else tree.HoeffdingAdaptiveTreeClassifier(**common)
     )
+    if base == "compiled":
+        classifier = TargetEncoded(forest.ARFClassifier(seed=seed), None, nominal)
     builders = {
         "alone": lambda: classifier,
         "csmote": lambda: stream.CSMOTE(classifier, **common, **options),

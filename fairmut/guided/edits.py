@@ -1,0 +1,100 @@
+"""What a guided search hands back."""
+
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairmut import metrics, models
+from fairmut.data.dataset import Dataset, is_numeric
+from fairmut.data.selection import Mask
+from fairmut.operators.base import Rows, differs
+
+NOTABLE = 0.25
+"""A trait is named if its share among the edited rows lies this far above that of their peers."""
+
+
+@dataclass(frozen=True, repr=False)
+class Edits:
+    """Edited labels and protected values. Print it to read whom they concern.
+
+    Attributes
+    ----------
+    data, original
+        The data with and without the edits.
+    rows
+        The positions of the edited rows, in the order they were chosen.
+    """
+
+    data: Dataset
+    original: Dataset
+    rows: Rows
+    _hide: Collection[Hashable] = ()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __repr__(self) -> str:
+        return self.description
+
+    @property
+    def changes(self) -> pd.DataFrame:
+        """One row per edit, under the index label of its row: `position, column, old, new`."""
+        before, after = (data.frame.take(self.rows) for data in (self.original, self.data))
+        target, protected = self.data.target, self.data.protected
+        labels = differs(before[target], after[target])
+        old, new = (
+            np.where(labels, frame[target].astype(object), frame[protected].astype(object))
+            for frame in (before, after)
+        )
+        columns = [target if label else protected for label in labels]
+        table = {"position": self.rows, "column": columns, "old": old, "new": new}
+        return pd.DataFrame(table, index=before.index)
+
+    @property
+    def description(self) -> str:
+        """Each kind of edit with its count, and what sets its rows apart from their peers."""
+        old, new = self.original, self.data
+        cell = 2 * old.is_privileged + old.is_favourable
+        kind = 2 * cell + (old.is_favourable != new.is_favourable)
+        edited = np.isin(np.arange(len(old)), self.rows)
+        lines = [f"{len(self):,} of {len(old):,} rows edited{':' if len(self) else '.'}"]
+        for code, count in pd.Series(kind[edited]).value_counts().items():
+            group = "privileged" if code & 4 else "unprivileged"
+            label, other = ["unfavourable", "favourable"][:: -1 if code & 2 else 1]
+            action = f"relabelled {other}" if code & 1 else "moved to the other group"
+            traits = _traits(old, edited & (kind == code), cell == code // 2)
+            lines.append(f"- {count:,} {group}, {label}: {action}.{traits}")
+        return "\n".join(lines)
+
+    def confirm(self, test: Dataset, model: Any = "logistic", *, seed: int = 0) -> pd.DataFrame:
+        """Train the real model with and without the edits, and score both on untouched rows.
+
+        Returns the scores of `metrics.score` in the rows `before` and `after`.
+        """
+        counts = {
+            name: models.tally(models.resolve(model), train, test, seed=seed, hide=self._hide)
+            for name, train in [("before", self.original), ("after", self.data)]
+        }
+        return metrics.from_counts(pd.DataFrame.from_dict(counts, orient="index"))
+
+
+def _traits(data: Dataset, these: Mask, peers: Mask) -> str:
+    """The two values or ranges most over-represented among `these` rows."""
+    found = []
+    for name, column in data.features.drop(columns=[data.protected]).items():
+        if is_numeric(column):
+            values = column.to_numpy(dtype=float, na_value=np.nan)
+            middle = column[peers].astype(float).median()
+            tests = {f"above {middle:g}": values > middle, f"below {middle:g}": values < middle}
+        else:
+            text = column.astype("string").fillna("missing")
+            common = text[these].mode()[0]
+            tests = {f"is {common}": np.asarray(text == common)}
+        for words, holds in tests.items():
+            share, usual = holds[these].mean(), holds[peers].mean()
+            if share - usual >= NOTABLE and these.sum() >= 5:
+                found.append((usual - share, f"{name} {words} ({share:.0%}; {usual:.0%} of peers)"))
+    return " Typically " + " and ".join(text for _, text in sorted(found)[:2]) + "." if found else ""

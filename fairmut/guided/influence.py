@@ -1,0 +1,63 @@
+"""How much one edited training row would move a gap, to first order, for logistic regression.
+
+At the optimum the gradient of the loss is 0. An edit changes it by some `d`, so the coefficients
+move by `H⁻¹d`, where `H` is the Hessian, and a smooth gap `g` moves by `∇g·H⁻¹d`.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse, special
+from sklearn.linear_model import LogisticRegression
+
+from fairmut.data.selection import Mask
+
+Floats: TypeAlias = NDArray[np.float64]
+
+SOFTNESS = 0.5
+"""A decision counts as `sigmoid(logit / SOFTNESS)`, since a hard one has no gradient."""
+
+
+class Surrogate:
+    """A logistic regression that can be refitted cheaply. The last column of `x` must be ones."""
+
+    def __init__(self) -> None:
+        self._model = LogisticRegression(
+            solver="newton-cholesky", fit_intercept=False, warm_start=True, tol=1e-6
+        )
+
+    def fit(self, x: sparse.csr_array, y: Mask) -> None:
+        self.coefficients: Floats = self._model.fit(x, y).coef_[0]
+        chance = self.chance(x)
+        hessian = (x.T @ (x * (chance * (1 - chance))[:, None])).toarray() + np.eye(x.shape[1])
+        self._inverse = np.linalg.inv(hessian)
+
+    def chance(self, x: sparse.csr_array, softness: float = 1) -> Floats:
+        return np.asarray(special.expit(x @ self.coefficients / softness))
+
+    def pull(self, x: sparse.csr_array, y: Mask) -> sparse.csr_array:
+        """Each row's term in the gradient of the log-likelihood."""
+        return sparse.csr_array(x * (y - self.chance(x))[:, None])
+
+    def effects(self, change: sparse.csr_array, x: sparse.csr_array, weights: Floats) -> Floats:
+        """For each change of a pull, how the weighted sum of the decisions on `x` would move."""
+        decision = self.chance(x, SOFTNESS)
+        gradient = x.T @ (weights * decision * (1 - decision) / SOFTNESS)
+        return np.asarray(change @ (self._inverse @ gradient))
+
+
+def gap_weights(metric: str, truth: Mask, privileged: Mask, scores: dict[str, Any]) -> Floats:
+    """Weights under which the sum of decisions rises as the unprivileged group gains on `metric`."""
+    among = {"eod": truth, "fpr_difference": ~truth}.get(driver(metric, scores), truth | ~truth)
+    first, second = among & ~privileged, among & privileged
+    # d(a / b) is proportional to da - (a / b) db.
+    ratio = np.nan_to_num(scores[metric], nan=1) if metric == "disparate_impact" else 1
+    return np.asarray(first / max(first.sum(), 1) - ratio * second / max(second.sum(), 1))
+
+
+def driver(metric: str, scores: Any) -> str:
+    """The signed difference that is 0 where `metric` is at its fairest."""
+    if metric == "equalized_odds":
+        return "eod" if abs(scores["eod"]) >= abs(scores["fpr_difference"]) else "fpr_difference"
+    return "spd" if metric == "disparate_impact" else metric

@@ -1,0 +1,129 @@
+"""The greedy search: rank the edits, take the best, refit, rank again."""
+
+from collections.abc import Collection, Hashable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from fairmut import metrics
+from fairmut.data.dataset import Dataset
+from fairmut.data.encoding import TableEncoder
+from fairmut.errors import InputError, require_choice
+from fairmut.guided.edits import Edits
+from fairmut.guided.influence import Floats, Surrogate, driver, gap_weights
+from fairmut.operators.base import Rows, check_seed, copy_cells, donors_across
+
+KINDS = ("label", "group")
+FOLDS = 3
+
+
+class Search:
+    """An ordered list of edits to `data`, one at most per row, that grows on request.
+
+    The rows are dealt into folds. Each fold, unedited, is the validation set of a surrogate that
+    is fitted on the other folds, edited. So every row can be edited, and none judges itself.
+    """
+
+    def __init__(
+        self,
+        data: Dataset,
+        *,
+        metric: str,
+        kinds: Collection[str] = KINDS,
+        hide: Collection[Hashable] = (),
+        seed: int = 0,
+    ) -> None:
+        _check(data, metric, kinds, hide, seed)
+        self.data, self.metric, self.hide = data, metric, tuple(hide)
+        self.rows: Rows = np.empty(0, dtype=np.intp)
+        self._kind_of = np.full(len(data), -1)
+        self._allowed = np.array([kind in kinds for kind in KINDS])
+
+        rng, everyone = np.random.default_rng(seed), np.arange(len(data))
+        self._donors = [
+            donors_across(side, everyone, rng) for side in (data.is_favourable, data.is_privileged)
+        ]
+        # Dealing the rows out cell by cell gives every fold its share of each group and class.
+        order = np.lexsort([rng.random(len(data)), data.is_favourable, data.is_privileged])
+        self.fold = np.argsort(order) % FOLDS
+
+        twins = copy_cells(data, data.protected, everyone, self._donors[1])
+        seen = [table.features.drop(columns=list(hide)) for table in (data, twins)]
+        encoder = TableEncoder(sparse=True).fit(seen[0])
+        ones = np.ones((len(data), 1))
+        self._x, self._twins = (
+            sparse.csr_array(sparse.hstack([encoder.transform(frame), ones])) for frame in seen
+        )
+        self._surrogates = [Surrogate() for _ in range(FOLDS)]
+        self._refit()
+
+    @property
+    def gap(self) -> float:
+        """The surrogates' signed gap on their validation rows, after the edits so far."""
+        return float(self._scores[driver(self.metric, self._scores)])
+
+    def ranking(self, sign: float, *, plausible: bool = False) -> tuple[Rows, Rows, Floats]:
+        """The open edits that move the gap towards `sign`, best first: rows, kinds, effects.
+
+        With `plausible`, an effect is weighted by the chance that the surrogates give the edited
+        row's label. That favours borderline rows, whose edits cost less accuracy.
+        """
+        data, x, y = self.data, self._x, self.data.is_favourable
+        effects, belief = np.zeros((2, len(KINDS), len(data)))
+        weights = gap_weights(self.metric, y, data.is_privileged, self._scores)
+        for fold, model in enumerate(self._surrogates):
+            held, pull = self.fold == fold, model.pull(x, y)
+            for kind, (new_x, new_y) in enumerate([(x, ~y), (self._twins, y)]):
+                change = model.pull(new_x, new_y) - pull
+                effects[kind] += sign * ~held * model.effects(change, x[held], weights[held])
+                belief[kind] += abs(model.chance(new_x) - ~new_y)
+        effects *= self._allowed[:, None]
+        merit = effects * belief if plausible else effects
+        kinds, best = merit.argmax(axis=0), merit.max(axis=0)
+        rows = np.argsort(-best, kind="stable")
+        rows = rows[(best[rows] > 0) & (self._kind_of[rows] < 0)]
+        return rows, kinds[rows], effects[kinds[rows], rows]
+
+    def add(self, rows: Rows, kinds: Rows) -> None:
+        self.rows = np.concatenate([self.rows, rows])
+        self._kind_of[rows] = kinds
+        self._refit()
+
+    def result(self, count: int | None = None) -> Edits:
+        """The first `count` edits, or all."""
+        data, rows = self.data, self.rows[:count]
+        for kind, column in enumerate([data.target, data.protected]):
+            these = rows[self._kind_of[rows] == kind]
+            data = copy_cells(data, column, these, self._donors[kind][these])
+        return Edits(data, self.data, rows, self.hide)
+
+    def _refit(self) -> None:
+        data, moved = self.data, (self._kind_of == 1)[:, None]
+        x = sparse.csr_array(self._x * ~moved + self._twins * moved)
+        y = data.is_favourable ^ (self._kind_of == 0)
+        predicted = np.zeros(len(data), dtype=bool)
+        for fold, model in enumerate(self._surrogates):
+            held = self.fold == fold
+            if 0 < y[~held].sum() < (~held).sum():  # the edits may have emptied a class
+                model.fit(x[~held], y[~held])
+            predicted[held] = model.chance(self._x[held]) > 0.5
+        counts = metrics.count(data.is_favourable, predicted, data.is_privileged)
+        self._scores: dict[str, Any] = metrics.derive(counts)
+
+
+def _check(
+    data: Dataset, metric: str, kinds: Collection[str], hide: Collection[Hashable], seed: int
+) -> None:
+    require_choice("metric", metric, metrics.GAPS)
+    check_seed(seed)
+    for kind in kinds or [None]:
+        require_choice("kind of edit", kind, KINDS)
+    for name in hide:
+        require_choice("column to hide", name, data.features.columns)
+    fewest = np.bincount(2 * data.is_privileged + data.is_favourable, minlength=4).min()
+    if fewest < FOLDS:
+        raise InputError(
+            f"Guided edits need {FOLDS} rows or more of each class in each group, but one has "
+            f"{fewest}. Add rows, or widen the group."
+        )

@@ -1,0 +1,107 @@
+"""Guided repair: edit rows until the real model's gap is closed."""
+
+import warnings
+from collections.abc import Collection, Hashable
+from typing import Any
+
+import numpy as np
+
+from fairmut import metrics, models
+from fairmut.data.dataset import Dataset
+from fairmut.errors import require_choice
+from fairmut.guided.edits import Edits
+from fairmut.guided.search import FOLDS, Search
+from fairmut.operators.base import check_rate, whole_rows
+
+STEPS = 6
+"""By first-order estimate, a round closes the surrogate's first gap divided by this."""
+TOLERANCE = 0.003
+
+
+def guided(
+    data: Dataset,
+    model: Any = "logistic",
+    *,
+    metric: str = "spd",
+    rate: float = 0.25,
+    kinds: Collection[str] = ("label",),
+    hide: Collection[Hashable] = (),
+    seed: int = 0,
+) -> Edits:
+    """Close a model's gap with few edits to its training rows, at little cost in accuracy.
+
+    A logistic surrogate ranks the edits. `model` decides how many are needed: it is retrained in
+    three folds, some twenty times in all, until its gap on held-out, unedited rows is about 0.
+
+    Parameters
+    ----------
+    data
+        Training rows. Keep the test rows out, and pass them to `Edits.confirm`.
+    model
+        A classifier or a name, as for `audit`.
+    metric
+        The gap to close: `spd`, `eod` or `fpr_difference`.
+    rate
+        The largest share of rows to edit. A warning says so if that doesn't suffice.
+    kinds, hide
+        As for `guided.worst_case`. Changing protected values too takes more edits.
+
+    Examples
+    --------
+    >>> from fairmut import datasets
+    >>> train, test = datasets.load("compas").split()
+    >>> edits = guided(train, "logistic")
+    >>> gaps = edits.confirm(test, "logistic")["spd"].abs()
+    >>> bool(gaps["after"] < gaps["before"] / 2)
+    True
+    >>> edits.changes.columns.tolist()
+    ['position', 'column', 'old', 'new']
+    """
+    require_choice("metric", metric, ["spd", "eod", "fpr_difference"])
+    check_rate(rate)
+    model, budget = models.resolve(model), whole_rows(rate, len(data))
+    search = Search(data, metric=metric, kinds=kinds, hide=hide, seed=seed)
+    gaps = {0: _held_out_gap(search, model, 0, seed)}
+    sign, step = -np.sign(gaps[0]), abs(gaps[0]) / STEPS
+
+    low = high = 0
+    while sign * gaps[high] < -TOLERANCE:
+        low = high
+        high = _extend(search, sign, abs(gaps[low]), step, budget)
+        if high == low:
+            message = f"{low:,} edits leave {metric} at {gaps[low]:.3f}. A higher rate may help."
+            warnings.warn(message, stacklevel=2)
+            break
+        gaps[high] = _held_out_gap(search, model, high, seed)
+
+    for _ in range(3):  # the gap changes its sign between low and high: close in on that point
+        if min(abs(gaps[low]), abs(gaps[high])) <= TOLERANCE or high - low < 2:
+            break
+        share = gaps[low] / (gaps[low] - gaps[high])
+        middle = int(np.clip(round(low + share * (high - low)), low + 1, high - 1))
+        gaps[middle] = _held_out_gap(search, model, middle, seed)
+        low, high = (middle, high) if sign * gaps[middle] < 0 else (low, middle)
+    return search.result(min(gaps, key=lambda count: (abs(gaps[count]), count)))
+
+
+def _extend(search: Search, sign: float, distance: float, step: float, budget: int) -> int:
+    """Add edits that should move the gap by `distance`, ranking anew after each `step` of it."""
+    for _ in range(int(np.ceil(distance / step - 1e-9))):
+        rows, kinds, effects = search.ranking(sign, plausible=True)
+        wanted = min(np.searchsorted(effects.cumsum(), step) + 1, budget - len(search.rows))
+        if not rows[:wanted].size:
+            break
+        search.add(rows[:wanted], kinds[:wanted])
+    return len(search.rows)
+
+
+def _held_out_gap(search: Search, model: Any, count: int, seed: int) -> float:
+    """The real model's cross-validated gap, trained with `count` edits and scored without."""
+    data, edited = search.data, search.result(count).data
+    predicted = np.zeros(len(data), dtype=bool)
+    for fold in range(FOLDS):
+        held = search.fold == fold
+        favours = models.fit(model, edited.take(np.flatnonzero(~held)), seed=seed, hide=search.hide)
+        predicted[held] = favours(data.frame[held])
+    counts = metrics.count(data.is_favourable, predicted, data.is_privileged)
+    return float(metrics.derive(counts)[search.metric])

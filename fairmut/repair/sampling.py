@@ -1,0 +1,105 @@
+"""Two published repairs that even out the four cells of group and class."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.neighbors import NearestNeighbors
+
+from fairmut import models
+from fairmut.data.dataset import Dataset, is_numeric
+from fairmut.data.encoding import TableEncoder
+from fairmut.errors import InputError
+from fairmut.operators.base import Rows, check_seed, switch_sides
+
+CROSSOVER = STEP = 0.8
+"""Fair-SMOTE's `cr` and `f`, as published."""
+
+
+def reweigh(data: Dataset) -> pd.Series:
+    """Kamiran and Calders's weights, under which class and group are independent.
+
+    Pass them to a model's `fit` as `sample_weight`. They sum to the number of rows.
+
+    Examples
+    --------
+    >>> from fairmut import datasets
+    >>> sorted(reweigh(datasets.load("german")).round(2).unique().tolist())
+    [0.85, 0.97, 1.08]
+    """
+    weights = np.empty(len(data))
+    for rows in _cells(data, fewest=1):
+        group = (data.is_privileged == data.is_privileged[rows[0]]).sum()
+        label = (data.is_favourable == data.is_favourable[rows[0]]).sum()
+        weights[rows] = group * label / len(data) / len(rows)
+    return pd.Series(weights, index=data.frame.index, name="weight")
+
+
+def fair_smote(data: Dataset, *, situation_test: bool = True, seed: int = 0) -> Dataset:
+    """Fair-SMOTE (Chakraborty, Majumder and Menzies): fill every cell up to the largest.
+
+    A new row comes from a parent and its two nearest neighbours in the cell. Each value stays the
+    parent's with chance 0.2. Otherwise a number moves by 0.8 times the neighbours' difference,
+    within the cell's range, and a category is taken from one of the three. Label and protected
+    value are the parent's, and so is the index label.
+
+    Situation testing then drops each row for which logistic regression changes its decision when
+    the row is moved to the other group.
+
+    Examples
+    --------
+    >>> from fairmut import datasets
+    >>> even = fair_smote(datasets.load("german"), situation_test=False)
+    >>> even.frame.value_counts([even.protected, even.target]).tolist()
+    [499, 499, 499, 499]
+    """
+    check_seed(seed)
+    rng, cells = np.random.default_rng(seed), list(_cells(data, fewest=3))
+    points = TableEncoder().fit_transform(data.features)
+    largest = max(map(len, cells))
+    new = [
+        _offspring(data.take(rows), points[rows], largest - len(rows), rng)
+        for rows in cells
+        if len(rows) < largest
+    ]
+    even = data.with_frame(pd.concat([data.frame, *new]))
+    if not situation_test:
+        return even
+    favours = models.fit(models.NAMED["logistic"], even, seed=seed)
+    twins = switch_sides(even, even.protected, even.is_privileged, np.arange(len(even)), rng)
+    return even.take(np.flatnonzero(favours(even.frame) == favours(twins.frame)))
+
+
+def _offspring(
+    cell: Dataset, points: NDArray[np.float64], count: int, rng: np.random.Generator
+) -> pd.DataFrame:
+    parents = rng.integers(len(cell), size=count)
+    nearest = NearestNeighbors(n_neighbors=2).fit(points).kneighbors(return_distance=False)
+    family = np.column_stack([parents, nearest[parents]])
+    children = cell.frame.take(parents)
+    for name, column in cell.features.drop(columns=[cell.protected]).items():
+        crossed = rng.random(count) < CROSSOVER
+        if is_numeric(column):
+            own, first, second = column.to_numpy(dtype=float, na_value=np.nan)[family.T]
+            moved = own + crossed * STEP * np.nan_to_num(first - second)
+            values = pd.Series(moved).clip(column.min(), column.max())
+            whole = pd.api.types.is_integer_dtype(column)
+            values = (values.round() if whole else values).astype(column.dtype)
+        else:
+            values = column.take(family[np.arange(count), crossed * rng.integers(3, size=count)])
+        children[name] = values.set_axis(children.index)
+    return children
+
+
+def _cells(data: Dataset, fewest: int) -> Iterator[Rows]:
+    for privileged in (False, True):
+        for favourable in (False, True):
+            here = (data.is_privileged == privileged) & (data.is_favourable == favourable)
+            if here.sum() < fewest:
+                raise InputError(
+                    f"The {'' if privileged else 'un'}privileged group has {here.sum()} "
+                    f"{'' if favourable else 'un'}favourable rows, and this repair needs {fewest}. "
+                    "Add rows, or widen the group."
+                )
+            yield np.flatnonzero(here)
