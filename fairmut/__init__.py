@@ -11,9 +11,27 @@ if TYPE_CHECKING:
     from fairmut.data.reading import read
 
 __version__ = "0.1.0"
-__all__ = ["Audit", "Dataset", "audit", "datasets", "guided", "metrics", "operators", "read", "repair", "strategies", "stream", "studies"]
+__all__ = [
+    "Audit",
+    "Dataset",
+    "audit",
+    "datasets",
+    "guided",
+    "metrics",
+    "operators",
+    "read",
+    "repair",
+    "strategies",
+    "stream",
+    "studies",
+]
 
-_HOMES = {"Audit": "auditing.result", "Dataset": "data.dataset", "audit": "auditing.procedure", "read": "data.reading"}
+_HOMES = {
+    "Audit": "auditing.result",
+    "Dataset": "data.dataset",
+    "audit": "auditing.procedure",
+    "read": "data.reading",
+}
 
 
 def __getattr__(name: str) -> Any:

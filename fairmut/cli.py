@@ -87,7 +87,7 @@ def _audit(command: argparse.ArgumentParser) -> None:
     add("--model", default="logistic", metavar="M", help=models)
     add("--fault", action="append", metavar="NAME", help="only this fault; repeat for several")
     add("--rate", action="append", type=float, metavar="R", help="default: 0.01, 0.05, 0.1, 0.2")
-    add("--worst-case", action="store_true", help="add the label flips that widen the gap most")
+    add("--worst-case", action="store_true", help="add the edits that widen the gap most")
     add("--metric", default="spd", metavar="NAME", help="the gap to judge; default: spd")
     add("--margin", type=float, default=0.02, help="the smallest effect that counts; default: 0.02")
     add("--cross", metavar="COL", help="cross the scores per protected value with this column")

@@ -200,4 +200,4 @@ def _weights(column: pd.Series) -> ArrayLike:
     weights = pd.to_numeric(column, errors="coerce").to_numpy(dtype=float)
     if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
         raise InputError("sample_weight must hold finite numbers of 0 or more, and not only 0.")
-    return weights
+    return np.asarray(weights)

@@ -20,9 +20,9 @@ from fairmut.auditing.trial import Trial, fingerprint
 from fairmut.auditing.verdicts import LOOKS, Rules
 from fairmut.data.dataset import Dataset, checksum, is_numeric
 from fairmut.data.selection import parts
+from fairmut.errors import InputError, require_choice
 from fairmut.guided.search import Search
 from fairmut.guided.worst import WorstCase, behind
-from fairmut.errors import InputError, require_choice
 from fairmut.jobs import Job, Row, digest, seed_for
 from fairmut.operators.base import check_seed
 from fairmut.store import Store
@@ -68,13 +68,13 @@ def audit(
         Shares of the rows that a fault aims at. By default 1, 5, 10 and 20% for a named fault, and
         its own rate for an operator.
     worst_case
-        Add the fault `worst_case`: the label flips that widen the gap most.
+        Add the fault `worst_case`: the edits of labels and groups that widen the gap most.
     metric
         The gap to judge: one of the last five scores of `metrics.score`.
     margin
         The smallest change of the gap that matters.
     limit, tolerate
-        A gate: the absolute gap must be at most `limit`, under faults up to the rate `tolerate` too.
+        A gate: the absolute gap must be at most `limit`, also under faults up to `tolerate`.
     hide
         Columns that the model doesn't get. The protected one may be among them.
     categorical
@@ -122,7 +122,9 @@ def audit(
         worst = Mutant("worst_case", operator, catalogue.WORST_CASE)
         mutants += catalogue.at_rates(worst, sorted(set(rates or catalogue.RATES)))
     if tolerate is not None and not any(rules.gates(m.key["rate"]) for m in mutants):
-        raise InputError(f"No fault has a rate up to {tolerate:g}. Add one with --rate {tolerate:g}.")
+        raise InputError(
+            f"No fault has a rate up to {tolerate:g}. Add one with --rate {tolerate:g}."
+        )
 
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()) if out is None else out)
@@ -181,8 +183,12 @@ def _aim_at_columns(
     numeric = [name for name in ranked if is_numeric(data.frame[name])]
     notes = []
     if ranked:
-        also = f", and among numbers on {numeric[0]!r}" if numeric[:1] not in ([], ranked[:1]) else ""
-        notes.append(f"The model leans most on {ranked[0]!r}{also}. The column faults strike there.")
+        also = (
+            f", and among numbers on {numeric[0]!r}" if numeric[:1] not in ([], ranked[:1]) else ""
+        )
+        notes.append(
+            f"The model leans most on {ranked[0]!r}{also}. The column faults strike there."
+        )
     aimed = [(mutant, catalogue.aim(mutant, ranked, numeric)) for mutant in mutants]
     for fault in dict.fromkeys(mutant.fault for mutant, found in aimed if found is None):
         notes.append(f"Left out {fault}: the model has no column that suits it.")
@@ -198,7 +204,7 @@ def _settle(
     for repeats in LOOKS:
         causes = lab.train(undecided, repeats)
         for n, mutant in list(undecided.items()):
-            row = mutant.key | {"metric": rules.metric, "repeats": len(lab.runs[n])}
+            row: Row = mutant.key | {"metric": rules.metric, "repeats": len(lab.runs[n])}
             if n in causes:
                 row["cause"] = causes[n]
             else:
@@ -287,7 +293,7 @@ class _Lab:
     def _require_success(error: str | None) -> None:
         if error:
             raise InputError(
-                f"The model fails on the unmutated data: {error}\nIt gets a DataFrame that may hold "
-                "text and missing values. Put an encoder and an imputer before it in a Pipeline, "
-                "or use a named model such as 'logistic'."
+                f"The model fails on the unmutated data: {error}\nIt gets a DataFrame that may "
+                "hold text and missing values. Put an encoder and an imputer before it in a "
+                "Pipeline, or use a named model such as 'logistic'."
             )

@@ -134,7 +134,9 @@ class Audit:
         if math.isnan(gap):
             objections.append(f"The {rules.metric} is undefined: a rate has no rows under it.")
         elif rules.limit is not None and rules.size(gap) > rules.limit:
-            objections.append(f"The gap of {rules.size(gap):.3f} exceeds the limit {rules.limit:g}.")
+            objections.append(
+                f"The gap of {rules.size(gap):.3f} exceeds the limit {rules.limit:g}."
+            )
         beyond = self.table[~self.table["within_limit"].fillna(True)]
         if len(beyond):
             names = ", ".join(map(wording.mutant, beyond.drop_duplicates(FAULT).itertuples()))

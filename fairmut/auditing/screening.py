@@ -34,7 +34,9 @@ def screen(
     notes, set_aside = list(data.notes), []
     if data.dropped:
         also = "" if data.unprivileged is None else ", or are in neither group"
-        notes.append(f"Dropped {data.dropped:,} row(s) that lack a target or protected value{also}.")
+        notes.append(
+            f"Dropped {data.dropped:,} row(s) that lack a target or protected value{also}."
+        )
     for side, name, chosen in (
         ("unfavourable", data.target, data.is_favourable),
         ("unprivileged", data.protected, data.is_privileged),

@@ -74,7 +74,9 @@ class Trial:
         if self.split_by is None:
             return data.split(test_size=TEST_SIZE, seed=seed)
         people, _ = data.frame[self.split_by].factorize()
-        people = np.where(people < 0, -1 - np.arange(len(data)), people)  # each unknown stands alone
+        people = np.where(
+            people < 0, -1 - np.arange(len(data)), people
+        )  # each unknown stands alone
         splitter = GroupShuffleSplit(1, test_size=TEST_SIZE, random_state=seed)
         train, test = next(splitter.split(people, groups=people))
         return data.take(train), data.take(test)

@@ -31,7 +31,7 @@ class Rules:
         require_choice("metric", self.metric, metrics.GAPS)
         for name in ("margin", "limit", "tolerate"):
             value = getattr(self, name)
-            if value is not None and not (isinstance(value, Real) and 0 <= value <= 1):
+            if value is not None and not (isinstance(value, Real) and 0 <= float(value) <= 1):
                 raise InputError(f"{name} is a fraction from 0 to 1, such as 0.05, not {value!r}.")
         if not self.margin:
             raise InputError("The margin must be above 0, or no mutant could be called robust.")

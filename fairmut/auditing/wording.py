@@ -35,14 +35,17 @@ def finding(result: "Audit") -> str:
     metric, margin = result._rules.metric, result._rules.margin
     gap, low, high = result.baseline.loc[metric]
     if math.isnan(gap):
-        return f"The {METRICS[metric]} ({metric}) is undefined for this model, so nothing is judged."
+        return (
+            f"The {METRICS[metric]} ({metric}) is undefined for this model, so nothing is judged."
+        )
     start = f"The {METRICS[metric]} ({metric}) is {gap:.3f} (95% interval {low:.3f} to {high:.3f})"
     points = result.breaking_points
     fragile = points[points["verdict"] == "fragile"]
     if len(fragile):
         first = next(fragile.sort_values(["rate", "rows"]).itertuples())
         return (
-            f"{start}; {len(fragile)} of {len(points)} faults move it by more than {margin:g}, first "
+            f"{start}; {len(fragile)} of {len(points)} faults move it by more than "
+            f"{margin:g}, first "
             f"{mutant(first)}: {first.rows:,} rows shift it by {first.effect:+.3f} while accuracy "
             f"changes by {first.accuracy_change:+.3f}."
         )

@@ -48,7 +48,10 @@ def run(args: Namespace) -> int:
         f"{len(data):,} rows kept, {data.dropped:,} dropped.",
         f"Favourable: {data.target!r} {spell(data.favourable)}.",
         f"Privileged: {data.protected!r} {spell(data.privileged)}.",
-        *(f"  {g:12} {n['rows']:9,} rows, {n['favourable']:,} favourable" for g, n in groups.items()),
+        *(
+            f"  {g:12} {n['rows']:9,} rows, {n['favourable']:,} favourable"
+            for g, n in groups.items()
+        ),
         *(f"{k.capitalize().replace('_', ' ')}: {listing(v, 100)}" for k, v in kinds.items() if v),
         *(f"Note: {note}" for note in screened.notes),
     ]

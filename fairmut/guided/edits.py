@@ -97,4 +97,6 @@ def _traits(data: Dataset, these: Mask, peers: Mask) -> str:
             share, usual = holds[these].mean(), holds[peers].mean()
             if share - usual >= NOTABLE and these.sum() >= 5:
                 found.append((usual - share, f"{name} {words} ({share:.0%}; {usual:.0%} of peers)"))
-    return " Typically " + " and ".join(text for _, text in sorted(found)[:2]) + "." if found else ""
+    return (
+        " Typically " + " and ".join(text for _, text in sorted(found)[:2]) + "." if found else ""
+    )

@@ -48,7 +48,7 @@ class Surrogate:
 
 
 def gap_weights(metric: str, truth: Mask, privileged: Mask, scores: dict[str, Any]) -> Floats:
-    """Weights under which the sum of decisions rises as the unprivileged group gains on `metric`."""
+    """Weights under which the sum of decisions rises as the unprivileged gain on `metric`."""
     among = {"eod": truth, "fpr_difference": ~truth}.get(driver(metric, scores), truth | ~truth)
     first, second = among & ~privileged, among & privileged
     # d(a / b) is proportional to da - (a / b) db.

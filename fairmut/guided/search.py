@@ -117,7 +117,7 @@ def _check(
 ) -> None:
     require_choice("metric", metric, metrics.GAPS)
     check_seed(seed)
-    for kind in kinds or [None]:
+    for kind in kinds or [""]:
         require_choice("kind of edit", kind, KINDS)
     for name in hide:
         require_choice("column to hide", name, data.features.columns)

@@ -144,7 +144,7 @@ def changed_cells(before: Dataset, after: Dataset) -> int:
     """How many cells really differ. A row or column that is added or lost counts in full."""
     old, new = before.frame, after.frame
     if old.shape != new.shape:
-        return abs(old.size - new.size)
+        return int(abs(old.size - new.size))
     return sum(
         int(differs(old[name], new[name]).sum())
         for name in old.columns

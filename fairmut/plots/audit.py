@@ -10,7 +10,11 @@ from fairmut.auditing import wording
 from fairmut.auditing.result import FAULT
 from fairmut.plots import style
 
-MARKS = {"fragile": (style.RED, "^"), "robust": (style.BLUE, "o"), "inconclusive": (style.GREY, "s")}
+MARKS = {
+    "fragile": (style.RED, "^"),
+    "robust": (style.BLUE, "o"),
+    "inconclusive": (style.GREY, "s"),
+}
 
 
 def panels(table: pd.DataFrame, margin: float) -> Iterator[tuple[str, Figure]]:

@@ -51,13 +51,13 @@ def title(ax: Axes, text: str) -> None:
 
 def legend(canvas: Figure, columns: int = 5) -> None:
     """One legend below all axes, with each label once."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for ax in canvas.axes:
         handles, labels = ax.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     if entries:
-        options: dict[str, Any] = dict(ncols=columns, frameon=False, fontsize=9)
-        canvas.legend(list(entries.values()), list(entries), loc="outside lower center", **options)
+        options: dict[str, Any] = dict(loc="outside lower center", frameon=False, fontsize=9)
+        canvas.legend(list(entries.values()), list(entries), ncols=columns, **options)
 
 
 def png(canvas: Figure) -> bytes:

@@ -2,9 +2,9 @@
 
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Mapping
-from numbers import Integral
 from typing import Any
 
+import numpy as np
 from river import base
 
 from fairmut.errors import InputError
@@ -37,7 +37,7 @@ class BinaryLearner(base.Classifier):
 
     def predict_one(self, x: Mapping[Hashable, Any], **kwargs: Any) -> Any:
         """The likelier label; None before the first one."""
-        return super().predict_one(x) if self._labels.seen else None
+        return super().predict_one(dict(x)) if self._labels.seen else None
 
     @abstractmethod
     def _learn(self, x: Sample, y: bool) -> None: ...
@@ -50,7 +50,7 @@ class BinaryLearner(base.Classifier):
 def chance_of(label: Hashable, classifier: base.Classifier, x: Sample) -> float:
     """A river classifier's probability of a label; even odds if it has no opinion."""
     try:
-        probabilities = classifier.predict_proba_one(x)
+        probabilities: dict[Any, float] = classifier.predict_proba_one(x)
     except NotImplementedError:
         probabilities = {classifier.predict_one(x): 1.0}
     total = sum(probabilities.values())
@@ -58,5 +58,5 @@ def chance_of(label: Hashable, classifier: base.Classifier, x: Sample) -> float:
 
 
 def require_count(name: str, value: int, least: int) -> None:
-    if not isinstance(value, Integral) or value < least:
+    if not isinstance(value, int | np.integer) or value < least:
         raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}.")

@@ -132,7 +132,7 @@ def evaluate(
     return Evaluation(counts.astype(int).rename_axis("samples"))
 
 
-def _learn(model: base.Classifier, lesson: list[sources.Labelled]) -> None:
+def _learn(model: base.Classifier, lesson: list[Any]) -> None:
     for x, y in lesson:
         if not is_missing(y):
             model.learn_one(x, y)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Hashable, Iterable, Iterator
-from numbers import Real
 from typing import Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
@@ -40,7 +39,7 @@ class Oversampler(BinaryLearner):
         require_count("min_size", min_size, 1)
         if max_window is not None:
             require_count("max_window", max_window, self._groups * (min_size + 1))
-        if not (isinstance(min_share, Real) and 0 <= min_share <= 1 / self._groups):
+        if not (isinstance(min_share, int | float) and 0 <= min_share <= 1 / self._groups):
             raise InputError(
                 f"{self._groups} groups can't each reach a min_share of {min_share!r}. "
                 f"Choose one from 0 to {1 / self._groups}."
@@ -65,7 +64,7 @@ class Oversampler(BinaryLearner):
     def _chance(self, x: Sample) -> float:
         return chance_of(self._spelt(True), self.classifier, x)
 
-    def _spelt(self, y: bool) -> Hashable:
+    def _spelt(self, y: bool) -> Any:
         """A label as the base learner takes it: river's binary classifiers need booleans."""
         return self._labels.seen[y] if self.classifier._multiclass else y
 

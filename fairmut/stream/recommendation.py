@@ -62,7 +62,7 @@ class TargetEncoded(base.Classifier):
         self._nominal = set(nominal_attributes)
         self._tallies: dict[tuple[Hashable, Hashable], list[float]] = {}
 
-    def learn_one(self, x: Sample, y: bool) -> None:
+    def learn_one(self, x: Sample, y: Any) -> None:
         # Encode first, or a sample's own label would leak into its features.
         if encoded := self._encode(x):
             self.classifier.learn_one(encoded, y)

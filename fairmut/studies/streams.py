@@ -113,7 +113,7 @@ def build(
     """The learner that a recipe of `LEARNERS` stands for."""
     common: dict[str, Any] = dict(nominal_attributes=nominal, seed=seed)
     fair = dict(protected=protected, privileged=1, **common, **options)
-    classifier = (
+    classifier: Any = (
         forest.ARFClassifier(drift_detector=drift.ADWIN(delta=0.002), **common)
         if base == "arf"
         else tree.HoeffdingAdaptiveTreeClassifier(**common)

@@ -1,7 +1,7 @@
 """The reader for users' files."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -17,9 +17,9 @@ from fairmut.errors import InputError, listing, require_choice, suggestion
 def read(
     file: str | os.PathLike[str],
     *,
-    target: str | int | None = None,
+    target: Hashable | None = None,
     favourable: Selection | None = None,
-    protected: str | int | None = None,
+    protected: Hashable | None = None,
     privileged: Selection | None = None,
     unprivileged: Selection | None = None,
     categorical: Iterable[str] = (),

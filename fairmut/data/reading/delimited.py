@@ -104,7 +104,9 @@ def _rows(text: str, separator: str, skipped: int) -> Iterator[tuple[int, list[s
                 yield line, cells
             line += spanned
     except csv.Error as error:
-        raise InputError(f"Line {line} can't be read: {error}. Close or remove its quote.") from None
+        raise InputError(
+            f"Line {line} can't be read: {error}. Close or remove its quote."
+        ) from None
 
 
 def _swallowed(cell: str, separator: str, width: int) -> bool:

@@ -1,0 +1,32 @@
+# Every target sets up what it needs. PYTHON picks the interpreter: make test PYTHON=python3.13
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+
+.PHONY: setup test book check benchmarks clean
+
+setup: .venv/installed
+
+.venv/installed: requirements.lock pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --no-compile --no-deps -r requirements.lock -e .
+	touch $@
+
+test: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -n auto
+
+book: setup
+	$(BIN)/jupyter-book build book --warningiserror --keep-going
+
+# Slower checks on what was built and stored: the book in a browser, the wheel, the stored scores.
+check: book
+	$(BIN)/pytest -n auto tests/release
+
+benchmarks: setup
+	$(BIN)/python -m benchmarks
+
+clean:
+	rm -rf _build book/generated dist
