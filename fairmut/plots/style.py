@@ -24,6 +24,7 @@ COLOURS = {
     "faht": PINK,
     "recommended": RED,
     "hat": GREY,
+    "forest": BLACK,
 }
 PUBLISHED: dict[str, Any] = dict(
     color=BLACK, marker="D", markersize=4, markerfacecolor="white", linestyle="none", zorder=5
@@ -42,6 +43,16 @@ def figure(
         ax.set_axisbelow(True)
         ax.tick_params(labelsize=9)
     return canvas, axes
+
+
+def band(ax: Axes, groups: Any, colour: str, label: str, **line: Any) -> None:
+    """Grouped values as a line through their means, in a band from the least to the most."""
+    mean = groups.mean()
+    if len(mean):
+        ax.plot(mean.index, mean, color=colour, label=label, markersize=4, **line)
+        ax.fill_between(
+            mean.index, groups.min(), groups.max(), color=colour, alpha=0.15, linewidth=0
+        )
 
 
 def title(ax: Axes, text: str) -> None:

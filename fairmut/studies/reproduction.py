@@ -57,7 +57,7 @@ def reproduce(
     runner.check_n_jobs(n_jobs)
     require_choice("value of compute", compute, [True, False])
     options: dict[str, Any] = dict(n_jobs=n_jobs, scheduler=scheduler)
-    for other in _study(study, dataset).needs if compute else ():
+    for other in declared(study).needs if compute else ():
         reproduce(other, dataset, scale=scale, results=results, learners=learners, **options)
     plan = _Plan.of(study, dataset, scale, results)
     stored = plan.store.read()
@@ -142,10 +142,9 @@ def results_folder(results: Folder = None) -> Path:
     return folder
 
 
-def _study(name: str, dataset: str) -> Study:
+def declared(name: str) -> Study:
     require_choice("study", name, NAMES)
     study: Study = importlib.import_module(f"fairmut.studies.{name}").STUDY
-    require_choice("data set", dataset, study.datasets)
     return study
 
 
@@ -172,7 +171,8 @@ class _Plan:
 
     @classmethod
     def of(cls, name: str, dataset: str, scale: str, results: Folder) -> "_Plan":
-        study = _study(name, dataset)
+        study = declared(name)
+        require_choice("data set", dataset, study.datasets)
         require_choice("scale", scale, SCALES)
         needed = [
             reproduce(other, dataset, scale=scale, results=results, compute=False)

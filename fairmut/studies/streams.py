@@ -1,12 +1,12 @@
 """The CFSMOTE paper's experiments (section 5), an ablation, and our recommended learner."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from river import base, drift, forest, tree
+from river import drift, forest, tree
 
 from fairmut import stream
 from fairmut.data.dataset import Dataset, is_numeric
@@ -109,7 +109,7 @@ def build(
     method: str,
     base: str | None = None,
     **options: Any,
-) -> base.Classifier:
+) -> Any:
     """The learner that a recipe of `LEARNERS` stands for."""
     common: dict[str, Any] = dict(nominal_attributes=nominal, seed=seed)
     fair = dict(protected=protected, privileged=1, **common, **options)
@@ -120,7 +120,7 @@ def build(
     )
     if base == "compiled":
         classifier = TargetEncoded(forest.ARFClassifier(seed=seed), None, nominal)
-    builders = {
+    builders: dict[str, Callable[[], Any]] = {
         "alone": lambda: classifier,
         "csmote": lambda: stream.CSMOTE(classifier, **common, **options),
         "cfsmote": lambda: stream.CFSMOTE(classifier, **fair),

@@ -13,7 +13,8 @@ CELL = re.compile(rf"\s*({QUOTED}|[^,]*)\s*,")
 
 
 def table(text: str, reading: Reading) -> pd.DataFrame:
-    names, rows, in_data = [], {}, False
+    names: list[str] = []
+    rows, in_data = {}, False
     for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
         if not line or line.startswith("%"):
             continue

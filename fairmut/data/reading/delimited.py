@@ -50,7 +50,8 @@ def grid(text: str, reading: Reading) -> tuple[pd.DataFrame, pd.Series]:
     if separator in ", ":
         reading.likely_decimal = "."
 
-    rows, chunks, widths = _rows(text, separator, skip), [], {}
+    rows, chunks = _rows(text, separator, skip), []
+    widths: dict[int, int] = {}
     while chunk := dict(islice(rows, 50_000)):  # in chunks, since lists of text are bulky
         widths |= {line: len(cells) for line, cells in chunk.items()}
         if max(map(len, chunk.values())) > MOST_COLUMNS:

@@ -1,0 +1,85 @@
+"""Point Sphinx at the top-level contents, and run the notebook behind each generated page."""
+
+import hashlib
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.errors import ExtensionError
+from sphinx.util import logging
+
+from fairmut.analysis.names import name
+
+ROOT = Path(__file__).parents[2]
+GENERATED = ROOT / "book" / "generated"
+SHARED = ["fairmut/**/*.py", "fairmut/**/*.jinja", "book/_ext/*.py", "requirements.lock"]
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    app.connect("config-inited", generate, priority=100)
+    return {"parallel_read_safe": True}
+
+
+def generate(app: Sphinx, config: Config) -> None:
+    contents = ROOT / "_toc.yml"
+    config.external_toc_path = str(contents)
+    pages = re.findall(r"(?:file|root): generated/(\S+)", contents.read_text(encoding="utf-8"))
+    GENERATED.mkdir(exist_ok=True)
+    for old in GENERATED.glob("*.ipynb"):
+        if old.stem not in pages:
+            old.unlink()
+    for command in ("audit", "describe", "reproduce"):
+        with (GENERATED / f"{command}.txt").open("w") as file:
+            call = [sys.executable, "-m", "fairmut", command, "--help"]
+            subprocess.run(call, stdout=file, check=True, env=os.environ | {"COLUMNS": "84"})
+    pages.sort(key=lambda page: not page.startswith("audit"))  # the slowest goes first
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+        list(pool.map(run, pages))
+
+
+def run(page: str) -> None:
+    """Make a page, unless its notebook, the library and the results are as they were."""
+    notebook, _, dataset = page.partition("-")
+    source, target = ROOT / "notebooks" / f"{notebook}.ipynb", GENERATED / f"{page}.ipynb"
+    known = papermill.inspect_notebook(str(source))
+    stamp = fingerprint(
+        [*SHARED, f"notebooks/{source.name}", *["results/*/*.csv"] * (notebook != "audit")]
+    )
+    if target.exists() and nbformat.read(target, 4).metadata.get("stamp") == stamp:
+        return
+    logging.getLogger(__name__).info(f"running {page}")
+    parameters = ({"dataset": dataset} if dataset else {}) | (
+        {"compute": False} if "compute" in known else {}
+    )
+    try:
+        done = papermill.execute_notebook(source, None, parameters, progress_bar=False, cwd=None)
+    except papermill.PapermillExecutionError as error:
+        raise ExtensionError(f"The notebook of the page {page} failed:\n{error}") from error
+
+    hidden = {"parameters", "injected-parameters"}
+    done.cells = [cell for cell in done.cells if not hidden & set(cell.metadata.get("tags", []))]
+    if dataset:
+        title, _, rest = done.cells[0].source.partition("\n")
+        done.cells[0].source = f"{title}: {name(dataset)}\n{rest}"
+    if notebook != "findings":
+        command = f"papermill notebooks/{source.name} out.ipynb" + (
+            f" -p dataset {dataset}" * bool(dataset)
+        )
+        done.cells.append(
+            nbformat.v4.new_markdown_cell(f"{{.origin}}\nMake this page with `{command}`.")
+        )
+    done.metadata["stamp"] = stamp
+    nbformat.write(done, target)
+
+
+def fingerprint(patterns: list[str]) -> str:
+    files = sorted(path for pattern in patterns for path in ROOT.glob(pattern))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()

@@ -1,0 +1,106 @@
+"""How much a passing fault harms a stream learner, and for how long."""
+
+import numpy as np
+import pandas as pd
+
+from fairmut.analysis.names import name, number, runs
+from fairmut.studies import Results, drift, streams
+
+WINDOW = 3
+"""Checkpoints in a rolling score."""
+RECOVERED = 0.02
+SHOWN = ["balanced_accuracy", "spd", "eod"]
+
+
+def rolling(results: Results) -> pd.DataFrame:
+    """The rolling scores of each run, by learner, fault, repeat and samples so far."""
+    keys = ["learner", "fault", "repeat"]
+    found = {
+        tuple(row[keys]): streams.evaluation(row).rolling(WINDOW)[SHOWN]
+        for _, row in results.table.iterrows()
+    }
+    if not found:
+        return pd.DataFrame(columns=[*keys, "samples", *SHOWN])
+    return pd.concat(found, names=keys).reset_index()
+
+
+def harm(results: Results) -> pd.DataFrame:
+    """Each rolling score under a fault minus that of the same shuffle without it, averaged."""
+    curves, pair = rolling(results), ["learner", "repeat", "samples"]
+    clean = curves["fault"] == "none"
+    both = curves[~clean].merge(curves[clean], on=pair, suffixes=("", " clean"))
+    change = both.assign(**{metric: both[metric] - both[f"{metric} clean"] for metric in SHOWN})
+    return change.groupby(["fault", "learner", "samples"], sort=False)[SHOWN].mean().reset_index()
+
+
+def peaks(results: Results) -> pd.DataFrame:
+    """By fault and learner: the largest change of each score, and the samples until recovery.
+
+    A learner has recovered at the first checkpoint after the fault at which its rolling SPD is
+    within `RECOVERED` of the clean run's and stays there for a whole window.
+    """
+    rows = {}
+    for (fault, learner), curve in harm(results).groupby(["fault", "learner"], sort=False):
+        curve, length = curve.set_index("samples"), curve["samples"].max()
+        during = curve.loc[drift.SCHEDULE.start * length :, SHOWN]
+        after = curve.loc[drift.SCHEDULE.stop * length :, "spd"].abs()
+        calm = after[::-1].rolling(WINDOW, min_periods=1).max()[::-1] <= RECOVERED
+        rows[fault, learner] = [
+            during["balanced_accuracy"].min(),
+            *(during[gap].iloc[during[gap].abs().argmax()] for gap in ("spd", "eod")),
+            calm.idxmax() - after.index[0] if calm.any() else np.inf,
+            runs(results.of(fault=fault, learner=learner)),
+        ]
+    index = pd.MultiIndex.from_tuples(rows, names=["fault", "learner"])
+    return pd.DataFrame(rows.values(), index, [*SHOWN, "recovery", "runs"]).sort_index(
+        level=0, sort_remaining=False
+    )
+
+
+def peak_table(results: Results) -> pd.DataFrame:
+    table = peaks(results)
+    spelt = [
+        f"{samples:,.0f}" if np.isfinite(samples) else "not by the end"
+        for samples in table["recovery"]
+    ]
+    return table.assign(recovery=spelt)
+
+
+def levels(results: Results) -> pd.DataFrame:
+    """Without a fault: each learner's final scores, and its mean absolute rolling gaps."""
+    clean = results.of(fault="none")
+    learners = clean.protocol["learner"].unique()
+    curves = rolling(clean).set_index("learner")[SHOWN].astype(float).abs()
+    final = clean.table.groupby("learner")[SHOWN].mean().reindex(learners)
+    typical = curves.groupby("learner").mean().rename(columns=lambda c: f"{name(c)}, rolling")
+    return final.join(typical).assign(runs=[runs(clean.of(learner=key)) for key in learners])
+
+
+def advice(results: Results) -> str:
+    """Which learner to trust under each fault, and without one."""
+    clean = levels(results).dropna(subset="spd")
+    if clean.empty:
+        return "No run is stored yet."
+    accurate, even, fair = (
+        clean["Balanced accuracy, rolling"],
+        clean["SPD, rolling"],
+        clean["EOD, rolling"],
+    )
+    lines = [
+        f"- **At any one time**, among {len(clean)} learners, {name(accurate.idxmax())} has the best "
+        f"balanced accuracy ({number(accurate.max())}), {name(even.idxmin())} the smallest SPD "
+        f"({number(even.min())}) and {name(fair.idxmin())} the smallest EOD ({number(fair.min())})."
+    ]
+    for fault, table in peaks(results).groupby("fault"):
+        table = table.droplevel("fault")
+        moved, never = table["eod"].abs(), table.index[np.isinf(table["recovery"].astype(float))]
+        lasting = (
+            f" SPD doesn't recover by the end for {', '.join(map(name, never))}."
+            if len(never)
+            else ""
+        )
+        lines.append(
+            f"- **{name(fault)}** moves EOD least for {name(moved.idxmin())} ({number(moved.min())}) "
+            f"and most for {name(moved.idxmax())} ({number(moved.max())}).{lasting}"
+        )
+    return "\n".join(lines)

@@ -1,0 +1,113 @@
+"""The guided and repair studies, each run against the unedited one of the same split."""
+
+import pandas as pd
+
+from fairmut.analysis.names import name, number, runs
+from fairmut.studies import Results
+
+METHODS = {
+    "blind": "Random flips",
+    "demote": "Random, in the group behind",
+    "promote": "Random, in the group ahead",
+    "guided-labels": "Guided, labels only",
+    "guided": "Guided",
+    "none": "No repair",
+    "hide": "Drop the protected column",
+    "reweigh": "Reweighing",
+    "protected": "Redistribution",
+    "protected+attributes": "Redistribution, attributes",
+    "fair-smote": "Fair-SMOTE",
+    "threshold": "ThresholdOptimizer",
+    "exponentiated": "ExponentiatedGradient",
+}
+BUDGET, CLOSED = 0.01, 0.02
+
+
+def _paired(results: Results) -> pd.DataFrame:
+    rows = results.table
+    plain = rows.loc[rows["method"] == "none", ["learner", "split", "accuracy", "spd"]]
+    both = rows.merge(plain, on=["learner", "split"], suffixes=("", " before"))
+    return both.assign(loss=both["accuracy before"] - both["accuracy"])
+
+
+def shifts(results: Results) -> pd.DataFrame:
+    """Each edited run, with how much it widens SPD."""
+    rows = _paired(results).query("method != 'none'")
+    return rows.assign(shift=rows["spd"].abs() - rows["spd before"].abs())
+
+
+def shift_table(results: Results) -> pd.DataFrame:
+    """At the budget, by learner and method."""
+    groups = shifts(results).query("rate == @BUDGET").groupby(["learner", "method"], sort=False)
+    table = pd.DataFrame(
+        {
+            "shift": groups["shift"].mean(),
+            "standard error": groups["shift"].sem(),
+            "mean absolute shift": groups["shift"].agg(lambda shift: shift.abs().mean()),
+            "accuracy lost": groups["loss"].mean(),
+        }
+    )
+    counts = [runs(results.of(learner=a, method=b, rate=BUDGET)) for a, b in table.index]
+    return table.assign(splits=counts)
+
+
+def shift_reading(results: Results) -> str:
+    """Guided edits against the two bars: ten times the blind shift, and the in-group flips."""
+    lines = []
+    for learner, table in shift_table(results).groupby("learner", sort=False):
+        table = table.droplevel("learner")
+        if "guided" in table.index:
+            shift = table["shift"]
+            factor = shift["guided"] / table.at["blind", "mean absolute shift"]
+            rival = shift[["demote", "promote"]].max()
+            lines.append(
+                f"- **{name(learner)}**: guided edits widen SPD by {number(shift['guided'])}. That is "
+                f"{factor:.0f} times the mean absolute shift of random flips, which "
+                f"{'meets' if factor >= 10 else 'misses'} our bar of 10, and "
+                f"{'more' if shift['guided'] > rival else 'no more'} than the better of the "
+                f"in-group flips ({number(rival)})."
+            )
+    return "\n".join(lines) or "No run is stored yet."
+
+
+def repairs(results: Results, metric: str) -> pd.DataFrame:
+    """By learner and method: the mean signed gap and what it cost. Aimed methods aim at it."""
+    aimed = results.of(metric=["any", metric])
+    groups = _paired(aimed).groupby(["learner", "method"], sort=False)
+    table = groups.agg(
+        gap=(metric, "mean"),
+        sd=(metric, "std"),
+        accuracy=("accuracy", "mean"),
+        loss=("loss", "mean"),
+        changed=("changed", "mean"),
+        seconds=("seconds", "mean"),
+    )
+    return table.assign(splits=[runs(aimed.of(learner=a, method=b)) for a, b in table.index])
+
+
+def repair_table(results: Results, metric: str) -> pd.DataFrame:
+    table = repairs(results, metric).drop(columns="accuracy").rename(METHODS, level="method")
+    table["changed"] = table["changed"].map(lambda rows: number(rows, ",.0f"))
+    table["seconds"] = table["seconds"].map(lambda seconds: number(seconds, ".1f"))
+    headings = {"loss": "accuracy lost", "changed": "rows changed", "seconds": "CPU s"}
+    return table.rename(columns=headings | {"gap": metric})
+
+
+def repair_targets(results: Results) -> pd.DataFrame:
+    """By learner and gap: whether guided repair closes it as cheaply as `ExponentiatedGradient`."""
+    rows = {}
+    for metric in ("spd", "eod"):
+        for learner, table in repairs(results, metric).groupby("learner", sort=False):
+            if not {"guided", "exponentiated"} <= set(table.index.get_level_values("method")):
+                continue
+            ours, rival = table.loc[learner, "guided"], table.loc[learner, "exponentiated"]
+            met = abs(ours["gap"]) < CLOSED and ours["loss"] <= rival["loss"]
+            rows[learner, metric] = [
+                *ours[["gap", "loss"]],
+                *rival[["gap", "loss"]],
+                met,
+                ours["splits"],
+            ]
+    index = pd.MultiIndex.from_tuples(rows, names=["learner", "metric"])
+    columns = ["gap left", "accuracy lost", "EG: gap left", "EG: accuracy lost", "met", "splits"]
+    return pd.DataFrame(rows.values(), index, columns).astype({"met": bool})

@@ -1,0 +1,20 @@
+"""The figures that the two papers print."""
+
+import pandas as pd
+
+from fairmut.studies.reproduction import results_folder
+
+
+def read(name: str) -> pd.DataFrame:
+    return pd.read_csv(results_folder() / "published" / f"{name}.csv")
+
+
+def thesis(table: int, dataset: str) -> pd.Series:
+    """As fractions, by learner, statistic and metric."""
+    rows = read("herbay").query("table == @table and dataset == @dataset")
+    return rows.set_index(["learner", "statistic", "metric"])["published"]
+
+
+def stream_paper(dataset: str) -> pd.DataFrame:
+    """In percent, by learner and metric: `table, published, published_sd`."""
+    return read("lammers").query("dataset == @dataset").set_index(["learner", "metric"])

@@ -1,0 +1,58 @@
+"""Figures of the data sets themselves."""
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from fairmut.analysis import data as summaries
+from fairmut.analysis.names import name
+from fairmut.data.dataset import Dataset
+from fairmut.data.encoding import as_numbers
+from fairmut.plots import style
+from fairmut.studies.thesis import DATASETS
+
+
+def distributions() -> Figure:
+    """Each of the thesis's sets by class and group."""
+    canvas, axes = style.figure(1, len(DATASETS))
+    for ax, dataset in zip(axes, DATASETS, strict=True):
+        groups = summaries.groups(dataset, "complete")
+        counts = {
+            "unfavourable": groups["rows"] - groups["favourable"],
+            "favourable": groups["favourable"],
+        }
+        _bars(ax, pd.DataFrame(counts).T, name(dataset))
+    style.legend(canvas)
+    return canvas
+
+
+def cells(panels: dict[str, Dataset], by: list[str]) -> Figure:
+    """The two groups' sizes in each cell of these columns, one panel per table."""
+    wide = len(by) > 1
+    canvas, axes = style.figure(
+        *(len(panels), 1) if wide else (1, len(panels)), height=2.6, sharex=True, sharey=True
+    )
+    for ax, (title, data) in zip(axes, panels.items(), strict=True):
+        cell = data.frame[by].astype(str).agg("\n".join, axis="columns").to_numpy()
+        _bars(ax, pd.crosstab(cell, data.frame[data.protected].to_numpy()).iloc[:, ::-1], title)
+    style.legend(canvas)
+    return canvas
+
+
+def correlations(data: Dataset) -> Figure:
+    canvas, (ax,) = style.figure(height=5.4)
+    marks = dict(annot=True, fmt="z.2f", annot_kws={"size": 7}, cbar_kws={"label": "Pearson's r"})
+    sns.heatmap(as_numbers(data).corr(), ax=ax, cmap="RdBu_r", vmin=-1, vmax=1, **marks)
+    ax.grid(False)
+    return canvas
+
+
+def _bars(ax: Axes, counts: pd.DataFrame, title: str) -> None:
+    counts.plot.bar(ax=ax, color=[style.BLUE, style.ORANGE], rot=0, width=0.8, legend=False)
+    for bars in ax.containers:
+        ax.bar_label(bars, fmt="{:,.0f}", fontsize=7)  # type: ignore[arg-type]
+    ax.set(xlabel="", ylabel="rows")
+    ax.grid(axis="y", visible=True)
+    ax.margins(y=0.1)
+    style.title(ax, title)

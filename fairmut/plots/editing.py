@@ -1,0 +1,77 @@
+"""Figures of the guided and repair studies."""
+
+from itertools import product
+
+from matplotlib.figure import Figure
+
+from fairmut.analysis import editing
+from fairmut.analysis.names import name, number
+from fairmut.plots import style
+from fairmut.studies import Results
+from fairmut.studies.guided import LEARNERS
+
+LOOKS = {
+    "none": (style.BLACK, "X"),
+    "blind": (style.GREY, "o"),
+    "demote": (style.BLUE, "v"),
+    "promote": (style.SKY, "^"),
+    "guided-labels": (style.ORANGE, "o"),
+    "guided": (style.RED, "*"),
+    "hide": (style.GREY, "o"),
+    "reweigh": (style.GREEN, "s"),
+    "protected": (style.BLUE, "v"),
+    "protected+attributes": (style.SKY, "^"),
+    "fair-smote": (style.PINK, "P"),
+    "threshold": (style.ORANGE, "d"),
+    "exponentiated": (style.BLACK, "o"),
+}
+
+
+def shifts(results: Results) -> Figure:
+    """The widening of SPD against the budget: the mean, and a band from least to most."""
+    table = editing.shifts(results)
+    canvas, axes = style.figure(1, 2, height=3.4, sharey=True)
+    for ax, learner in zip(axes, LEARNERS, strict=True):
+        for method, rows in table[table["learner"] == learner].groupby("method", sort=False):
+            by_rate = rows["shift"].groupby(100 * rows["rate"])
+            style.band(ax, by_rate, LOOKS[method][0], editing.METHODS[method], marker="o")
+        ax.set(xlabel="% of training rows edited", ylabel="widening of SPD")
+        style.title(ax, name(learner))
+    style.legend(canvas, columns=3)
+    return canvas
+
+
+def overview(by_dataset: dict[str, Results]) -> Figure:
+    """Logistic regression's shift at the budget, one panel per data set."""
+    methods = ["blind", "demote", "promote", "guided"]
+    canvas, axes = style.figure(1, len(by_dataset), height=2.0, sharex=True, sharey=True)
+    for ax, (dataset, results) in zip(axes, by_dataset.items(), strict=True):
+        table = editing.shift_table(results.of(learner="logistic")).droplevel("learner")
+        points = 100 * table["shift"].reindex(methods)
+        labels = [editing.METHODS[method] for method in methods]
+        bars = ax.barh(labels, points.fillna(0), color=[LOOKS[method][0] for method in methods])
+        ax.bar_label(bars, [number(value, "+.1f") for value in points], fontsize=9, padding=2)
+        ax.margins(x=0.25)
+        ax.grid(False)
+        style.title(ax, name(dataset))
+    axes[0].invert_yaxis()
+    axes[1].set_xlabel("widening of the parity gap, points")
+    return canvas
+
+
+def trade_off(results: Results) -> Figure:
+    """Accuracy against each signed gap, one point per method."""
+    canvas, axes = style.figure(2, 2, height=2.9, sharey="row")
+    for ax, (learner, metric) in zip(axes, product(LEARNERS, ["spd", "eod"]), strict=True):
+        ax.axvspan(-editing.CLOSED, editing.CLOSED, color="#e3f1ea", zorder=0)
+        for (_, method), row in editing.repairs(results.of(learner=learner), metric).iterrows():
+            colour, marker = LOOKS[method]
+            size = 12 if method == "guided" else 6
+            look = dict(color=colour, fmt=marker, markersize=size, elinewidth=0.6)
+            ax.errorbar(
+                row["gap"], row["accuracy"], xerr=row["sd"], label=editing.METHODS[method], **look
+            )
+        ax.set(xlabel=f"signed {name(metric)}", ylabel="accuracy")
+        style.title(ax, name(learner))
+    style.legend(canvas, columns=3)
+    return canvas

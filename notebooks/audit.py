@@ -1,0 +1,91 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Audit a model
+#
+# A reviewer asks whether your model's fairness result holds. One gap from one split can't answer
+# that. An audit retrains the model on many splits, with and without each of a dozen data faults,
+# and says which of them would move the gap.
+#
+# This page audits logistic regression on German credit. Run it with papermill, and it audits [your
+# file](../manual/files) instead.
+
+# %% tags=["parameters"]
+dataset = "german"  # the name of a benchmark set, or a file
+target = None  # a file needs its roles
+favourable = None
+protected = None
+privileged = None
+unprivileged = None
+model = "logistic"  # forest, boosting, svc, mlp, or module:callable
+metric = "spd"
+limit = None
+tolerate = None
+hide = ()
+out = None
+seed = 0
+n_jobs = -1
+scheduler = None
+
+# %% tags=["hide-input"]
+import fairmut
+from fairmut import pages
+from fairmut.commands.audit import load_model
+from fairmut.pages import say, table
+
+pages.check_parameters()
+roles = dict(target=target, favourable=favourable, protected=protected, privileged=privileged)
+options = dict(metric=metric, limit=limit, tolerate=tolerate, hide=hide, out=out, seed=seed)
+
+# %% [markdown]
+# ## One call
+
+# %%
+data = fairmut.read(dataset, **roles, unprivileged=unprivileged)
+result = fairmut.audit(data, load_model(model), **options, n_jobs=n_jobs, scheduler=scheduler)
+
+# %% tags=["remove-input"]
+gaps = result.scores.query("fault == 'none'")[metric]
+say(f"""With no fault at all, the gap ranges from {gaps.min():.3f} to {gaps.max():.3f} over
+    {len(gaps)} splits. A single split could have given you any of those.""")
+
+# %% [markdown]
+# ## The report
+#
+# The result shows itself in Jupyter. `fairmut audit german --out report` writes the same as one
+# HTML file that you can send on.
+
+# %%
+result
+
+# %% [markdown]
+# ## How to read it
+#
+# - A **rate** is a share of the rows that a fault aims at, so 10% of a small group is a handful of
+#   rows. The report gives that number too.
+# - An **effect** is the mutant's signed gap minus the baseline's, on the same split and seed.
+# - **Fragile** means the effect's whole interval lies beyond the margin, and **robust** that it
+#   lies within. **Inconclusive** means that 40 repeats didn't settle it: the effect is near the
+#   margin, or the data set is small.
+# - A fault can also **hide** a gap. The model then looks fairer for a reason that nobody chose.
+# - The two **controls** show what "nothing happened" looks like.
+#
+# Everything is in `result.table`, one row per fault and rate.
+
+# %%
+fragile = result.table.query("verdict == 'fragile'").set_index(["fault", "rate"])
+table(fragile[["rows", "effect", "low", "high", "accuracy_change"]], "The fragile mutants.")
+
+# %% [markdown]
+# ## What to do about it
+#
+# Compare each breaking point with how wrong your data could plausibly be, and check that part of
+# the pipeline first. Watching accuracy alone may not warn you: see the last column. To hold the
+# result in CI, set a [limit](../manual/audit.md#a-gate-for-ci). To close the gap itself, see
+# [repair](../manual/repair).

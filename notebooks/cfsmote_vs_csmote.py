@@ -1,0 +1,78 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # CFSMOTE against C-SMOTE
+#
+# C-SMOTE balances a stream's two classes with synthetic samples. CFSMOTE {cite}`lammers2025`
+# balances the four cells of class and group, and withholds samples whose prediction hangs on the
+# group. Is it fairer, and at what price?
+#
+# Both wrap river's Hoeffding adaptive tree (HAT). Each sample is predicted, predicted again with
+# sex flipped, and then learned. Scores are cumulative, in percent, as mean ± deviation over
+# shuffles of the rows. The *flip rate*, the paper's individual fairness, is the share of
+# predictions that change with sex. Published values stand in brackets.
+
+# %% tags=["parameters"]
+dataset = "adult"  # adult or kdd
+scale = "paper"  # or "quick"
+results = None  # a folder; by default the checkout's
+n_jobs = -1
+scheduler = None  # the address of a Dask scheduler
+compute = True  # train what the folder lacks
+
+# %% tags=["hide-input"]
+from fairmut import pages
+from fairmut.analysis import streams
+from fairmut.pages import figure, say, table
+from fairmut.plots import streams as plots
+
+options = dict(scale=scale, results=results, n_jobs=n_jobs, scheduler=scheduler, compute=compute)
+learners = streams.TABLE_2 + (streams.ABLATION[1:] if dataset == "adult" else [])
+found = pages.study("streams", dataset, learners=learners, **options).of(learner=learners)
+
+# %% tags=["remove-input"]
+pages.coverage(found)
+
+# %% tags=["hide-input"]
+table(streams.beside(dataset, found, streams.TABLE_2), "Table 2. CFSMOTE and C-SMOTE.")
+
+# %% tags=["hide-input"]
+figure(
+    plots.scores(dataset, found, streams.TABLE_2),
+    "Figure 2. The same scores. Set the difference in fairness against that in performance.",
+)
+
+# %% tags=["remove-input"]
+say(
+    "Counting a figure as near within 2 points or two published deviations:\n\n"
+    + streams.agreement(dataset, found, streams.TABLE_2)
+)
+
+# %% [markdown]
+# The paper's C-SMOTE ran on MOA's tree and ours runs on river's, which resamples its input and has
+# other leaves. So a difference there need not be an error on either side. Ours puts both methods on
+# the same tree.
+
+# %% tags=["hide-input"]
+figure(
+    plots.curves(found, streams.TABLE_2),
+    "Cumulative scores along the stream, with signed gaps. Bands span the shuffles.",
+)
+
+# %%
+if dataset == "adult":
+    say("""## What each part of CFSMOTE adds
+
+        The paper's text resets the base learner when its error rises. Its authors' implementation
+        resets when accuracy rises, and that rule is used above. Here each part is varied alone.""")
+    table(
+        streams.differences(found, streams.ABLATION),
+        "Each variant minus CFSMOTE-HAT. Points, paired by shuffle, ± the standard error.",
+    )
+    say(streams.ablation(found))

@@ -1,0 +1,85 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # The data
+#
+# Do our data sets match those of the two papers? Each table gives our count, and the published one
+# where it is known. The pages on Bank are drawn from stored summaries, so the book builds without
+# that download.
+#
+# | Set | Favourable | Privileged | Publisher |
+# |---|---|---|---|
+# | `adult` | income above 50K | men | Becker and Kohavi, UCI, CC BY 4.0 |
+# | `compas` | no new arrest in two years | Caucasian | ProPublica |
+# | `bank`, `bank-full` | subscribes a deposit | aged 25 to 60 | Moro, Cortez and Rita, UCI, CC BY 4.0 |
+# | `german` | good credit | men | Hofmann, UCI, CC BY 4.0 |
+# | `kdd` | income above 50K | men | Census-Income (KDD), UCI |
+
+# %% tags=["hide-input"]
+from fairmut import datasets
+from fairmut.analysis import data
+from fairmut.pages import figure, say, table
+from fairmut.plots import data as plots
+from fairmut.studies import redistribution, thesis
+
+adult = thesis.select(datasets.load("adult"), "adult", "paper")
+
+# %% [markdown]
+# ## Sizes and shares
+
+# %% tags=["hide-input"]
+table(data.fact_table("herbay"), "The thesis's section 4.1.2. Its shares for Bank repeat COMPAS's.")
+
+# %% tags=["hide-input"]
+table(data.fact_table("lammers"), "Table 1 of the stream paper. It keeps rows with missing values.")
+
+# %% tags=["hide-input"]
+figure(plots.distributions(), "Figure 10. Class and group sizes of the complete rows.")
+
+# %%
+bank = data.groups("bank")
+rate = bank["favourable"] / bank["rows"]
+assert rate["unprivileged"] > rate["privileged"]
+say(f"""In Bank the "unprivileged" group is the one with *more* favourable outcomes,
+    {rate["unprivileged"]:.1%} against {rate["privileged"]:.1%}. Its signed gaps are positive.""")
+
+# %% tags=["hide-input"]
+figure(plots.cells({"Adult": adult}, ["income"]), "Figure 11. Adult by income and sex.")
+
+# %% tags=["hide-input"]
+figure(
+    plots.cells({"Adult": redistribution.coarsen(adult, "adult")}, ["income", "hours-per-week"]),
+    "Figure 12. Adult by income, hours per week and sex.",
+)
+
+# %% [markdown]
+# ## Columns
+#
+# A published value stands in brackets where it differs from ours. The [scoreboard](scoreboard)
+# explains the differences. The thesis's Table 1 is an excerpt of Adult; ours is on the page about
+# the [method](method).
+
+# %% tags=["hide-input"]
+table(data.column_table("adult"), "Table 2. Adult.")
+
+# %% tags=["hide-input"]
+table(data.column_table("compas"), "Table 3. COMPAS, after ProPublica's filter.")
+
+# %% tags=["hide-input"]
+table(data.column_table("bank"), "Table 4. Bank, the thesis's subsample.")
+
+# %% tags=["hide-input"]
+table(data.column_table("bank-full"), "The full Bank file, for comparison.", folded=True)
+
+# %% [markdown]
+# ProPublica's source file holds names and case numbers. fairmut ships only the analysis columns,
+# and this summary of the rest.
+
+# %% tags=["hide-input"]
+table(data.column_table("compas-source"), "Table 11. COMPAS as published.", folded=True)

@@ -1,0 +1,76 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Streams that change
+#
+# The stream paper ends by asking for benchmarks with drift. Mutation supplies them: a learner
+# trains on mutated samples for a while, and is scored on the true ones throughout.
+#
+# On Adult, one fault at a time strikes from 40% to 60% of the stream, in five shuffles:
+#
+# - **Label bias**: half of the women's favourable labels are flipped.
+# - **Under-representation**: 80% of the women's favourable samples are lost.
+# - **Misrecorded group**: 30% of all samples carry the other sex.
+#
+# The full Bank file needs no fault. It is in date order, and its share of subscribers rises
+# tenfold. Its five runs differ in the seed alone.
+#
+# CFSMOTE-ARF is too slow for this many runs. The [recommended learner](recommended) stands in for
+# it, on river's compiled forest. "HAT alone" and "Forest alone" are the plain base learners. A
+# rolling score covers the last 6% of the stream.
+
+# %% tags=["parameters"]
+dataset = "bank-full"  # adult or bank-full
+scale = "paper"  # or "quick"
+results = None  # a folder; by default the checkout's
+n_jobs = -1
+scheduler = None  # the address of a Dask scheduler
+compute = True  # train what the folder lacks
+
+# %% tags=["hide-input"]
+from fairmut import pages
+from fairmut.analysis import drift
+from fairmut.pages import figure, say, table
+from fairmut.plots import streams as plots
+
+options = dict(scale=scale, results=results, n_jobs=n_jobs, scheduler=scheduler, compute=compute)
+found = pages.study("drift", dataset, **options)
+
+# %% tags=["remove-input"]
+pages.coverage(found)
+
+# %% tags=["hide-input"]
+figure(plots.rolling(found), "Rolling scores without an added fault. Means over the runs.")
+
+# %% tags=["hide-input"]
+table(
+    drift.levels(found),
+    """Final scores, and mean absolute rolling ones. A cumulative gap can be near 0 while the gap at
+    any one time is not.""",
+)
+
+# %%
+if dataset == "adult":
+    figure(plots.harm(found), "Each score under a fault, minus the same shuffle's without it.")
+    table(
+        drift.peak_table(found),
+        """Peak harm and time to recover. Recovery counts the samples after the fault ends until the
+        rolling SPD stays within 0.02 of the clean run's; the window itself takes 6% to clear.""",
+    )
+
+# %% [markdown]
+# ## Which to trust
+
+# %% tags=["remove-input"]
+say(drift.advice(found))
+
+# %% [markdown]
+# A learner that ignores a fault may simply be slow to learn anything, so read the harm beside the
+# levels. And any learner that corrects its gap from labels corrects it towards *those* labels:
+# biased ones mislead the correction too.

@@ -1,0 +1,70 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Four fair stream learners
+#
+# How does CFSMOTE, around an adaptive random forest (ARF) of ten trees, compare with the learners
+# built for fairness {cite}`lammers2025`?
+#
+# - **FABBOO** boosts ten trees with weights against imbalance, and lowers the unprivileged group's
+#   threshold until one gap is closed: statistical parity (SP) or equal opportunity (EQOP).
+# - **FAHT** is one Hoeffding tree whose splits also count the discrimination they remove.
+#
+# Scores are in percent, as mean ± deviation over shuffles. Published values stand in brackets.
+
+# %% tags=["parameters"]
+dataset = "adult"  # adult or kdd
+scale = "paper"  # or "quick"
+results = None  # a folder; by default the checkout's
+n_jobs = -1
+scheduler = None  # the address of a Dask scheduler
+compute = True  # train what the folder lacks
+
+# %% tags=["hide-input"]
+from fairmut import pages
+from fairmut.analysis import streams
+from fairmut.pages import figure, say, table
+from fairmut.plots import streams as plots
+
+options = dict(scale=scale, results=results, n_jobs=n_jobs, scheduler=scheduler, compute=compute)
+found = pages.study("streams", dataset, learners=streams.RIVALS, **options).of(
+    learner=streams.RIVALS
+)
+
+# %% tags=["remove-input"]
+pages.coverage(found)
+
+# %% tags=["hide-input"]
+table(
+    streams.beside(dataset, found, streams.RIVALS),
+    f"Table {dict(kdd=3, adult=4)[dataset]}. The four learners.",
+)
+
+# %% tags=["hide-input"]
+figure(
+    plots.scores(dataset, found, streams.RIVALS),
+    "Figure 3. The same scores. See what closing one gap does to the others.",
+)
+
+# %% tags=["remove-input"]
+say(
+    "Counting a figure as near within 2 points or two published deviations:\n\n"
+    + streams.agreement(dataset, found, streams.RIVALS)
+)
+
+# %% [markdown]
+# Two differences are expected. FABBOO was published on MOA's trees, and ours boosts river's. The
+# published FAHT resembles a port whose merit ignores fairness for nominal features; ours uses the
+# merit of FAHT's own description. The [manual](../manual/streams) lists every such choice.
+
+# %% tags=["hide-input"]
+figure(
+    plots.curves(found, streams.RIVALS),
+    "Cumulative scores along the stream, with signed gaps. Bands span the shuffles.",
+)

@@ -1,0 +1,86 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # What is noise
+#
+# The thesis reports the best of hundreds of mutants as a gain. What would the best of as many runs
+# show if nothing of substance had changed?
+
+# %% tags=["parameters"]
+dataset = "compas"  # adult, compas or bank
+scale = "paper"  # or "quick"
+results = None  # a folder; by default the checkout's
+n_jobs = -1
+scheduler = None  # the address of a Dask scheduler
+compute = True  # train what the folder lacks
+
+# %% tags=["hide-input"]
+from fairmut import pages
+from fairmut.analysis import chance
+from fairmut.pages import figure, say, table
+from fairmut.plots import thesis as plots
+
+options = dict(scale=scale, results=results, n_jobs=n_jobs, scheduler=scheduler, compute=compute)
+noise, blind = (pages.study(name, dataset, **options) for name in ("noise", "blind"))
+floor, winners = chance.floor(blind, noise), chance.winners(blind, noise)
+
+# %% tags=["remove-input"]
+pages.coverage(noise)
+
+# %% [markdown]
+# ## Four sources of noise
+#
+# - **Seeds**: 30 unmutated retrainings of RF and MLP. LR and SVC have no seed noise.
+# - **Placebo**: ten runs per rate that drop as many rows at random as a mutant draws.
+# - **Test rows**: the binomial standard error of the gap of one fixed model.
+# - **Splits**: 30 other splits for LR and RF, 10 for SVC and MLP.
+
+# %% tags=["hide-input"]
+figure(
+    plots.floor(floor),
+    """How far the gaps vary, by source. Mutation matters where its red bar rises above the placebo's.
+    The last two bars limit what one split can say about the data set at large.""",
+)
+
+# %% tags=["hide-input"]
+table(floor, "The same standard deviations.", ".4f", folded=True)
+
+# %% [markdown]
+# ## The best of many, by chance
+#
+# A few dozen null runs must stand for hundreds. We take the runs of each rate as normal, draw their
+# mean and deviation from what the sample leaves open, simulate as many runs as there are mutants,
+# and keep the smallest absolute gap. The table gives the median of 4,000 such simulations, and for
+# the placebo the 95th percentile too. A heavy-tailed null would make chance look better still.
+#
+# Each winning mutation is then drawn afresh: ten times on the same split with new rows and model
+# seeds, and once on each of ten other splits, against that split's own baseline.
+
+# %% tags=["hide-input"]
+table(
+    winners.drop(columns=["low", "high", "accuracy"]),
+    "Table 8 against chance. Gains in points, for the learners whose runs are complete.",
+    ".1f",
+)
+
+# %%
+if len(winners):
+    figure(plots.gains(winners), "A real gain passes the grey bar, and its blue interval clears 0.")
+say(chance.reading(winners))
+
+# %%
+if dataset == "compas":
+    say("""## Other hyperparameters
+
+        The thesis guesses that other settings behave alike. We repeat all of COMPAS with
+        `C=0.1` for LR, `min_samples_leaf=20` for RF, `C=10` for SVC and two layers of 32 for MLP.""")
+    table(
+        chance.settings(blind, noise),
+        "Spread over the mutants, and the correlation of the mean effects by column and operator.",
+    )

@@ -1,0 +1,64 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Columns
+#
+# These operators take a column's name first. In an audit, a named fault takes the column that the
+# model leans on most. A dtype widens only to hold a new value, and an operator that finds nothing
+# to change says so with a `NoChangeWarning`. Rates and aims work as for [labels and
+# groups](operators_roles).
+
+# %% tags=["hide-input"]
+from fairmut import datasets, operators
+from fairmut.analysis import examples
+from fairmut.pages import table
+
+rows = examples.rows(datasets.load("german"), ["age", "housing"])
+
+# %% [markdown]
+# ## MissingValues
+#
+# Behind `missing_values`.
+
+# %%
+operator = operators.MissingValues("housing", rate=1, group="unprivileged")
+table(examples.mutated(rows, operator), "A column left blank for women.")
+
+# %% [markdown]
+# ## Shift
+#
+# Behind `measurement_shift`. `by` counts standard deviations.
+
+# %%
+operator = operators.Shift("age", rate=1, by=1.0, group="unprivileged")
+table(examples.mutated(rows, operator), "A number that reads too high for women.")
+
+# %% [markdown]
+# ## Noise
+#
+# Behind `measurement_noise`. `scale` counts standard deviations.
+
+# %%
+operator = operators.Noise("age", rate=0.5, scale=0.5)
+table(examples.mutated(rows, operator), "A number that is off in half the rows.")
+
+# %% [markdown]
+# ## DropColumn
+#
+# Behind `lost_column`. The column is lost from the test rows too.
+
+# %%
+operator = operators.DropColumn("housing")
+table(examples.mutated(rows, operator), "A column lost altogether.")
+
+# %% [markdown]
+# ## ColumnChange and ColumnShuffle
+#
+# The thesis's two, behind `column_change` and `column_shuffle`, are shown with the
+# [method](method).

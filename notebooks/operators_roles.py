@@ -1,0 +1,59 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Labels and groups
+#
+# Every operator takes a `rate`, and can be aimed with `group="privileged"` or `"unprivileged"` and
+# `label="favourable"` or `"unfavourable"`. The rate is a share of the rows aimed at. Call an
+# operator with a `Dataset` and a seed, and it returns a new one. The examples use six rows of
+# German credit.
+#
+# A row that moves to the other class or group takes a value drawn from the rows that are there.
+
+# %% tags=["hide-input"]
+from fairmut import datasets, operators
+from fairmut.analysis import examples
+from fairmut.pages import table
+
+rows = examples.rows(datasets.load("german"), ["age", "housing"])
+
+# %% [markdown]
+# ## LabelFlip
+#
+# Behind the faults `label_bias`, `reverse_label_bias` and `label_noise`.
+
+# %%
+operator = operators.LabelFlip(rate=1, group="unprivileged", label="favourable")
+table(examples.mutated(rows, operator), "Label bias against women.")
+
+# %% [markdown]
+# ## GroupFlip
+#
+# Behind `misrecorded_group`.
+
+# %%
+operator = operators.GroupFlip(rate=0.3)
+table(examples.mutated(rows, operator), "Two rows in the wrong group.")
+
+# %% [markdown]
+# ## Proxy
+#
+# Behind `proxy`. The new column is added to the test rows too. It matters most when the protected
+# column is hidden from the model.
+
+# %%
+operator = operators.Proxy(rate=0.5)
+table(examples.mutated(rows, operator), "A column that betrays the group in half the rows.")
+
+# %% [markdown]
+# ## Redistribute and WorstCase
+#
+# These choose their own rows. `Redistribute` evens out the groups, as shown in [the two
+# redistributions](rq2_strategies). `guided.WorstCase` makes the [edits that widen a gap
+# most](guided-compas), and is behind the fault `worst_case`.

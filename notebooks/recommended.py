@@ -1,0 +1,51 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # A stream learner to start with
+#
+# Can CFSMOTE-ARF's accuracy be had for a tenth of its cost? `stream.recommended` keeps CFSMOTE's
+# oversampling and changes three things.
+#
+# - The forest gets each category as a running share of favourable labels. With numbers alone, river
+#   runs its compiled trees.
+# - The forest never sees the protected feature, so no prediction can flip with it.
+# - That leaves situation testing nothing to do, so it is off, and so is the reset.
+#
+# Its settings were chosen on four shuffles of Adult that are not among those reported.
+
+# %% tags=["parameters"]
+scale = "paper"  # or "quick"
+results = None  # a folder; by default the checkout's
+n_jobs = -1
+scheduler = None  # the address of a Dask scheduler
+compute = True  # train what the folder lacks
+
+# %% tags=["hide-input"]
+from fairmut import pages
+from fairmut.analysis import names, streams
+from fairmut.pages import say, table
+
+options = dict(scale=scale, results=results, n_jobs=n_jobs, scheduler=scheduler, compute=compute)
+stored = {
+    d: pages.study("streams", d, learners=["recommended"], **options) for d in ("adult", "kdd")
+}
+
+# %% tags=["hide-input"]
+for dataset, found in stored.items():
+    say(f"## {names.name(dataset)}")
+    targets = streams.targets(dataset, found)
+    table(targets, "Against CFSMOTE-ARF's published scores, in percent.", ".2f")
+    table(
+        streams.beside(dataset, found, ["recommended", "cfsmote-arf", "fabboo-eqop"]),
+        "The whole trade-off. Published values stand in brackets.",
+    )
+
+# %% [markdown]
+# A flip rate of 0 doesn't make a model blind to the group: other features stand in for it, and the
+# parity gap remains. If one group gap must be closed whatever it costs, take FABBOO for that gap.

@@ -1,0 +1,67 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # The two redistributions
+#
+# What do the thesis's two strategies do to the rows? Both change the protected column alone. They
+# are shown here on Adult's training rows, and work on any `Dataset`.
+
+# %% tags=["hide-input"]
+from fairmut import datasets, operators, strategies
+from fairmut.analysis import names
+from fairmut.pages import figure, say
+from fairmut.plots import data as plots
+from fairmut.studies import redistribution, thesis
+
+adult = redistribution.coarsen(thesis.select(datasets.load("adult"), "adult", "paper"), "adult")
+train, _ = adult.split(seed=0)
+
+# %% [markdown]
+# ## Within each class
+
+# %%
+first = operators.Redistribute(rate=1.0)(train)
+figure(
+    plots.cells({"Before": train, "After": first}, ["income"]),
+    "Figure 16. The first strategy. Within each class the groups end up equal, to one row.",
+)
+
+# %% tags=["hide-input"]
+figure(
+    plots.correlations(first),
+    "Figure 17. Correlations after the first strategy. Sex no longer tracks income.",
+)
+
+# %%
+selected = strategies.correlated_attributes(train)
+assert set(selected.index) == set(redistribution.ATTRIBUTES["adult"])
+say(f"""Sex still correlates by more than 0.1 with
+    {names.join(f"`{column}` ({names.number(r, '.2f')})" for column, r in selected.items())}.
+    These are the two attributes that the thesis selects.""")
+
+# %% [markdown]
+# ## Within each cell of class and attributes
+
+# %%
+second = operators.Redistribute(rate=1.0, attributes=tuple(selected.index))(train)
+figure(
+    plots.cells({"Before": train, "After": second}, ["income", *selected.index]),
+    "Figure 18. The second strategy, by income, relationship and hours per week.",
+)
+
+# %% tags=["hide-input"]
+figure(
+    plots.correlations(second),
+    "Figure 19. Correlations after the second strategy. The row of sex is nearly blank.",
+)
+
+# %% [markdown]
+# A model trained on these rows learns next to nothing from sex. It can still learn from
+# `relationship`, and the test rows keep that column's tie to sex. So removing a correlation from
+# the training rows need not close a gap: see the [results](rq2_redistribution-adult).

@@ -1,0 +1,84 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Scoreboard
+#
+# Every published number that we recompute, against ours.
+
+# %% tags=["parameters"]
+scale = "paper"  # or "quick"
+results = None  # a folder; by default the checkout's
+
+# %% tags=["hide-input"]
+from fairmut import pages
+from fairmut.analysis import misses, scoreboard
+from fairmut.pages import say, table
+
+stored = pages.every("blind", "redistribution", "noise", "streams", scale=scale, results=results)
+board = scoreboard.board(stored)
+
+# %% tags=["remove-input"]
+say(scoreboard.headline(board))
+table(scoreboard.counts(board), "The count. Facts about the data are kept apart from scores.")
+
+# %% [markdown]
+# ## The rule
+#
+# A number is **reproduced** if it lies within twice our spread of ours, plus half its last printed
+# digit. It **can't be compared** while our runs for it are incomplete. The rule was fixed before
+# the comparison. Even a faithful copy should miss about one number in twenty by it, and more where
+# the spread comes from few runs.
+#
+# | Numbers | Ours | Spread |
+# |---|---|---|
+# | Thesis, Tables 5, 6, 10 | the mean over other splits, since the thesis's is unknown | the deviation over them |
+# | Thesis, Table 7: mean, min, max | on our one split | √2 × the baseline's deviation over splits |
+# | Thesis, Table 7: sd; Table 8 | on our one split | √2 × the deviation over the five folds |
+# | Stream paper, Tables 2 to 4 | the mean over shuffles | the deviation over them |
+# | Facts about the data | counted | 0 |
+#
+# The √2 allows for noise on both sides. Table 9 only reorders Table 8, and isn't counted again. The
+# thesis's numbers are fractions and the stream paper's are percent.
+#
+# ## Why numbers are missed
+
+# %% tags=["remove-input"]
+say(misses.explain(board, stored))
+
+# %% [markdown]
+# ## All numbers
+
+# %% tags=["hide-input"]
+for caption, rows in scoreboard.sections(board):
+    table(rows, caption, folded=True)
+
+# %% [markdown]
+# ## Where the thesis disagrees with itself
+#
+# None of these touches its conclusions.
+#
+# - It excludes only `fnlwgt` from Adult, which leaves 13 features, yet 480 mutants need 12. Its
+#   Table 3 lists four features of COMPAS, and 200 mutants need five.
+# - Its shares of groups and classes for Bank are COMPAS's, and its Table 4 has the ranges of the
+#   full Bank file, not of the 11,162 rows that it uses.
+# - Its Table 2 has nine values of sex missing. Adult has none.
+# - Its text calls Table 10 "Table 20", and the caption of Figure 29 names the first strategy.
+#
+# ## Threats to our validity
+#
+# - We had the thesis's text, not its code. Its features, encoding and split are our reconstruction,
+#   and it ran under an older scikit-learn.
+# - The published numbers were transcribed from machine-read text. Four rows of Table 11 were
+#   illegible there and are left out.
+# - The blind study has one split, as in the thesis, and Table 8's spread doesn't include the
+#   split's.
+# - A wide spread makes a number easy to reproduce. Read the spread beside the verdict.
+# - We follow the stream paper's implementation where it departs from the text, and its rivals run
+#   on river's trees.
+# - The data sets are old, small in number, and much criticised. The findings are about them.

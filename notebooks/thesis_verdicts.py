@@ -1,0 +1,43 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Which findings stand
+#
+# Each claim of the thesis is split into cases, mostly one per data set, learner and gap. It
+# *stands* if it holds in three quarters of them and *doesn't* if in a quarter or fewer. While runs
+# are missing it gets a verdict only if they couldn't change it.
+
+# %% tags=["parameters"]
+scale = "paper"  # or "quick"
+results = None  # a folder; by default the checkout's
+
+# %% tags=["hide-input"]
+from fairmut import pages
+from fairmut.analysis import chance, claims
+from fairmut.pages import figure, say, table
+from fairmut.plots import thesis as plots
+
+stored = pages.every("blind", "redistribution", "noise", scale=scale, results=results)
+winners = claims.winners(stored)
+
+# %% tags=["hide-input"]
+table(claims.verdicts(stored), "The thesis's claims, against our runs.")
+
+# %%
+if len(winners):
+    figure(
+        plots.gains(winners),
+        """The gains of Table 8, against chance and on fresh splits. Where a red dot lies near the
+        end of its grey bar, picking the best of many runs explains the gain.""",
+    )
+say(chance.reading(winners))
+
+# %% [markdown]
+# None of this says that a gap of these sizes is harmless, or that one split measures it well. It is
+# why the [audit](audit-german) draws a fresh split for every repeat, and never reports a best run.
