@@ -17,7 +17,8 @@
 # - The forest never sees the protected feature, so no prediction can flip with it.
 # - That leaves situation testing nothing to do, so it is off, and so is the reset.
 #
-# Its settings were chosen on four shuffles of Adult that are not among those reported.
+# It tops each group up to a share of 0.24, a little less than the paper does. That setting was
+# chosen on three shuffles of Adult that are not among those reported.
 
 # %% tags=["parameters"]
 scale = "paper"  # or "quick"

@@ -34,8 +34,9 @@ def cells(panels: dict[str, Dataset], by: list[str]) -> Figure:
         *(len(panels), 1) if wide else (1, len(panels)), height=2.6, sharex=True, sharey=True
     )
     for ax, (title, data) in zip(axes, panels.items(), strict=True):
-        cell = data.frame[by].astype(str).agg("\n".join, axis="columns").to_numpy()
-        _bars(ax, pd.crosstab(cell, data.frame[data.protected].to_numpy()).iloc[:, ::-1], title)
+        counts = data.frame.groupby([*by, data.protected], observed=True).size().unstack()
+        labels = counts.index.to_frame().astype(str).agg("\n".join, axis="columns")
+        _bars(ax, counts.set_axis(labels).iloc[:, ::-1], title)
     style.legend(canvas)
     return canvas
 

@@ -9,6 +9,8 @@ from fairmut.data.selection import Selection
 from fairmut.stream.cfsmote import CFSMOTE
 from fairmut.stream.intake import Sample
 
+MIN_SHARE = 0.24
+"""Of 0.23, 0.24, 0.245 and 0.249, this left the smallest EOD on shuffles 101 to 103 of Adult."""
 PRIOR_WEIGHT = 5
 """A category starts out as if this many samples had spoken evenly for both labels."""
 
@@ -44,6 +46,7 @@ def recommended(
         blind,
         protected=protected,
         privileged=privileged,
+        min_share=MIN_SHARE,
         max_window=max_window,
         tester=None,
         reset=None,

@@ -1,0 +1,72 @@
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+from support import FLAGS
+
+ONE = ["--fault", "label_bias", "--rate", "0.5", "--jobs", "1"]
+FIELDS = "fault column group label rate rows metric effect low high direction accuracy_change repeats verdict"
+
+
+def test_json_stands_alone_even_if_the_model_prints(data, tmp_path):
+    data.frame.to_csv(tmp_path / "people.csv", index=False)
+    (tmp_path / "mine.py").write_text(
+        "from sklearn.svm import SVC\n"
+        "from sklearn.compose import make_column_transformer as pick\n"
+        "from sklearn.pipeline import make_pipeline\n"
+        "def model(): return make_pipeline(pick(('passthrough', ['skill'])), SVC(verbose=True))\n"
+    )
+    words = ["audit", "people.csv", *FLAGS, *ONE, "--model", "mine:model", "--json", "--limit", "0"]
+    done = subprocess.run(
+        [sys.executable, "-m", "fairmut", *words], cwd=tmp_path, capture_output=True
+    )
+    found = json.loads(done.stdout)
+    assert (done.returncode, found["passed"]) == (1, False)
+    assert set(FIELDS.split()) <= set(found["mutants"][0])
+    assert found["fits"] == 40 + found["mutants"][0]["repeats"]
+    assert found["baseline"]["low"] < found["baseline"]["estimate"] < found["baseline"]["high"]
+
+
+def test_names_stay_text_in_the_report_and_in_spreadsheets(data, tmp_path, run):
+    frame = data.frame.rename(columns={"skill": "=1+1 $x^$", "town": "<script>x</script>"})
+    frame.replace({"f": "<script>f</script>"}).to_csv(tmp_path / "people.csv", index=False)
+    words = ["--fault", "lost_column", "--cross", "<script>x</script>", "--jobs", "1"]
+    status, out, _ = run(
+        "audit", tmp_path / "people.csv", *FLAGS, *words, "--out", tmp_path / "out"
+    )
+    assert status == 0
+    assert "=1+1" in out
+
+    report = (tmp_path / "out/report.html").read_text()
+    assert "<script" not in report
+    assert "&lt;script&gt;f" in report
+    assert "http" not in report
+    for name in ("mutants.csv", "scores.csv"):
+        cells = {
+            cell
+            for row in csv.reader((tmp_path / "out" / name).read_text().splitlines())
+            for cell in row
+        }
+        assert "'=1+1 $x^$" in cells
+        assert not any(cell.startswith("=") for cell in cells)
+
+
+@pytest.mark.parametrize(
+    ("words", "remedy"),
+    [
+        (["--model", "logistc"], "'logistic'"),
+        (["--model", "nowhere:model"], "Name a module"),
+        (["--fault", "label-bias"], "'label_bias'"),
+        (["--rate", "10"], "such as 0.05"),
+        (["--metric", "accuracy"], "'spd'"),
+        (["--tolerate", "0.1"], "--limit"),
+        (["--split-by", "housing"], "too few to split by"),
+        (["--seed", "-1"], "whole number"),
+    ],
+)
+def test_bad_input_exits_with_2(words, remedy, run):
+    status, _, error = run("audit", "german", *words)
+    assert status == 2
+    assert remedy in error

@@ -1,0 +1,41 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import people
+
+from fairmut import cli
+
+settings.register_profile(
+    "quick",
+    max_examples=40,
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def data():
+    return people()
+
+
+@pytest.fixture
+def outside():
+    """Finds a file that may not be shipped, or skips the test."""
+
+    def find(name):
+        path = Path(os.environ.get("FAIRMUT_DATA", "nowhere"), name)
+        if not path.exists():
+            pytest.skip(f"{name} is not in the folder named by FAIRMUT_DATA")
+        return path
+
+    return find
+
+
+@pytest.fixture
+def run(capsys):
+    """Runs the command line. Returns the exit status, standard output and standard error."""
+    return lambda *words: (cli.main(list(map(str, words))), *capsys.readouterr())

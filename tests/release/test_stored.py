@@ -1,0 +1,33 @@
+"""The stored scores are what the code gives today."""
+
+import pytest
+
+from fairmut import studies
+
+CHEAP = [
+    ("blind", "adult", "lr", 4),
+    ("blind", "compas", "rf", 2),
+    ("blind", "compas", "svc", 1),
+    ("blind", "compas", "mlp", 1),
+    ("redistribution", "compas", "lr", 4),
+    ("noise", "compas", "lr", 6),
+    ("streams", "adult", "faht", 1),
+    ("streams", "adult", "recommended", 1),
+    ("calibration", "synthetic", "logistic", 2),
+    ("guided", "compas", "logistic", 5),
+    ("repair", "german", "logistic", 5),
+    ("drift", "adult", "faht", 1),
+]
+
+
+def test_every_study_is_checked():
+    assert {study for study, *_ in CHEAP} == set(studies.NAMES)
+
+
+@pytest.mark.parametrize(("study", "dataset", "learner", "rows"), CHEAP)
+def test_rows_drawn_at_random_retrain_to_their_scores(study, dataset, learner, rows, run):
+    words = ["--dataset", dataset, "--learner", learner, "--check", rows, "--jobs", 1]
+    status, out, error = run("reproduce", study, *words)
+    assert status == 0, out + error
+    assert f"{rows} of {rows} retrained rows" in out
+    assert "not used" not in error

@@ -1,0 +1,30 @@
+"""Data and paths that several test files share."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fairmut import Dataset
+
+ROOT = Path(__file__).parents[1]
+ROLES = dict(target="hired", favourable="yes", protected="sex", privileged="m")
+FLAGS = [word for role, value in ROLES.items() for word in (f"--{role}", value)]
+
+
+def people(rows=600, seed=0):
+    """A small biased table with one column of each common dtype."""
+    rng = np.random.default_rng(seed)
+    sex = rng.choice(["m", "f"], rows, p=[0.6, 0.4])
+    skill = rng.normal(size=rows).round(2)
+    hired = 2 * skill + 1.5 * (sex == "m") + rng.logistic(size=rows) > 0.8
+    columns = {
+        "skill": skill,
+        "age": rng.integers(18, 70, rows),
+        "town": pd.Categorical(rng.choice(["Köln", "Lyon", "Málaga"], rows)),
+        "licence": rng.random(rows) < 0.5,
+        "children": pd.array(rng.choice([0, 1, 2, None], rows), dtype="Int64"),
+        "sex": sex,
+        "hired": np.where(hired, "yes", "no"),
+    }
+    return Dataset(pd.DataFrame(columns), **ROLES)

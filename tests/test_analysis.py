@@ -1,0 +1,118 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from fairmut import metrics, pages
+from fairmut.analysis import chance, claims, drift, misses, scoreboard, streams, thesis
+from fairmut.analysis.names import number
+from fairmut.studies import Results
+
+
+@pytest.fixture(scope="module")
+def stored():
+    return pages.every("blind", "redistribution", "noise", "streams")
+
+
+@pytest.fixture(scope="module")
+def board(stored):
+    return scoreboard.board(stored)
+
+
+def test_the_board_holds_every_published_score_and_explains_each_miss(board):
+    assert (board["kind"] == "scores").sum() == 396 + 100
+    assert board[board["note"] == misses.UNEXPLAINED].empty
+    assert board.loc[board["complete"].astype(bool), ["ours", "spread"]].notna().all(axis=None)
+
+
+def test_table_1_of_the_stream_paper_matches_to_the_digit(board):
+    assert (
+        board.query("source == 'lammers' and table == '1'")["verdict"].tolist()
+        == ["reproduced"] * 10
+    )
+
+
+def test_without_runs_nothing_is_reproduced_and_no_claim_is_judged(tmp_path):
+    empty = pages.every("blind", "redistribution", "noise", "streams", results=tmp_path)
+    assert set(scoreboard.board(empty).query("kind == 'scores'")["verdict"]) == {scoreboard.OPEN}
+    assert set(claims.verdicts(empty)["verdict"]) == {claims.UNTOLD}
+
+
+def test_the_rule():
+    table = pd.DataFrame(
+        dict(
+            published=0.5,
+            ours=[0.525, 0.526, 0.5],
+            spread=0.01,
+            digits=2,
+            complete=[True, True, False],
+        )
+    )
+    assert scoreboard.judge(table).tolist() == list(scoreboard.VERDICTS)
+
+
+def test_table_8_takes_the_smallest_absolute_gap():
+    rows = pd.DataFrame(
+        dict(
+            operator=["none", "cc", "cs"],
+            rate=[0, 0.1, 0.1],
+            eod=[-0.2, -0.3, 0.05],
+            spd=[-0.2, -0.1, -0.4],
+        )
+    ).assign(recall=[0.7, 0.6, 0.8], accuracy=0.8, precision=0.8)
+    best = thesis.statistics(8, rows)
+    assert best["best eod"].tolist() == pytest.approx([0.1, 0, 0, -0.15, 0.2])
+    assert best["best spd"].tolist() == pytest.approx([-0.1, 0, 0, 0.1, -0.1])
+
+
+def test_the_best_by_chance_follows_the_order_statistic():
+    null = pd.DataFrame({"rate": 0.1, "spd": np.random.default_rng(0).normal(-0.3, 0.01, 20000)})
+    expected = 0.3 - 0.01 * stats.norm.ppf(0.5 ** (1 / 200))
+    assert np.median(chance.best_by_chance(null, "spd", 200)) == pytest.approx(expected, abs=5e-4)
+
+
+def test_the_sampling_error_is_that_of_simulated_test_rows():
+    counts, rng = np.array([200, 50, 60, 90, 150, 80, 70, 300]), np.random.default_rng(0)
+    drawn = metrics.from_counts(
+        pd.DataFrame(rng.multinomial(1000, counts / 1000, 5000), columns=metrics.COUNTS)
+    )
+    for gap in thesis.GAPS:
+        error = chance.sampling_error(pd.DataFrame([counts], columns=metrics.COUNTS), gap)
+        assert error == pytest.approx(drawn[gap].std(), rel=0.05)
+
+
+def test_the_papers_units():
+    scores = pd.DataFrame(
+        [dict.fromkeys(streams.PERFORMANCE + streams.FAIRNESS, 0.25) | {"spd": -0.1}]
+    )
+    assert streams.in_paper_units(scores).loc[0, ["spd", "disparate_impact"]].tolist() == [10, 75]
+
+
+def test_peak_harm_and_recovery_of_a_known_curve():
+    def run(fault, harmed):
+        steps = np.tile([10, 0, 0, 40, 10, 0, 0, 40, 0, 100], (50, 1))
+        steps[harmed, 2:4] = 10, 30
+        points = np.column_stack([np.arange(1, 51) * 100, steps.cumsum(axis=0)])
+        return dict(
+            learner="hat",
+            fault=fault,
+            repeat=0,
+            curve=";".join(" ".join(map(str, p)) for p in points),
+        )
+
+    table = pd.DataFrame([run("none", slice(0)), run("label_bias", slice(20, 35))])
+    peak = drift.peaks(Results(table, table)).iloc[0]
+    assert peak[["spd", "eod", "recovery"]].tolist() == pytest.approx([-0.2, -0.25, 800])
+
+
+def test_numbers_and_tables_for_readers(monkeypatch):
+    assert [number(-0.0001), number(-0.5, "+.1f"), number(np.nan), number(1234, ",.0f")] == [
+        "0.000",
+        "−0.5",
+        "–",
+        "1,234",
+    ]
+    shown = []
+    monkeypatch.setattr(pages, "display", shown.append)
+    pages.table(pd.DataFrame({"<b>": ["<script>"]}, index=["<i>"]), "<u>")
+    assert not any(tag in shown[0].data for tag in ("<b>", "<script>", "<i>", "<u>"))

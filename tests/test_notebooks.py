@@ -1,0 +1,59 @@
+import importlib
+import re
+
+import jupytext
+import nbformat
+import papermill
+import pytest
+from support import ROOT
+
+import fairmut
+
+SOURCES = sorted(ROOT.glob("notebooks/*.py"))
+PROSE = [ROOT / "README.md", *sorted(ROOT.glob("book/manual/*.md"))]
+
+
+@pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
+def test_each_pair_is_in_step_short_and_free_of_output(source):
+    script, notebook = jupytext.read(source), nbformat.read(source.with_suffix(".ipynb"), 4)
+    first, second = (
+        [(c.cell_type, c.source, c.metadata.get("tags")) for c in n.cells]
+        for n in (script, notebook)
+    )
+    assert first == second, f"run: jupytext --sync {source}"
+    assert not any(cell.get("outputs") for cell in notebook.cells)
+    assert f"generated/{source.stem}" in (ROOT / "_toc.yml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("parameters", "valid"), [({"datset": "bank"}, "'dataset'"), ({"dataset": "bnak"}, "'bank'")]
+)
+def test_a_misspelt_parameter_fails_and_lists_the_valid_ones(parameters, valid):
+    with pytest.raises(papermill.PapermillExecutionError) as failure:
+        papermill.execute_notebook(ROOT / "notebooks/rq1_blind_mutation.ipynb", None, parameters)
+    assert valid in failure.value.evalue
+
+
+def test_papermill_trains_what_the_folder_lacks(tmp_path):
+    parameters = dict(dataset="compas", scale="quick", results=str(tmp_path), n_jobs=1)
+    done = papermill.execute_notebook(ROOT / "notebooks/guided.ipynb", None, parameters)
+    assert "**24 of 24** runs at quick scale" in nbformat.writes(done)
+    assert len((tmp_path / "guided/compas.csv").read_text().splitlines()) == 25
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PROSE if "```python" in p.read_text()], ids=lambda p: p.stem
+)
+def test_the_manuals_examples_run(page):
+    exec(
+        "\n".join(re.findall(r"```python\n(.*?)```", page.read_text(), re.S)),
+        {"__name__": "__main__"},
+    )
+
+
+def test_every_public_name_is_in_the_api_page_with_a_docstring():
+    listed = re.findall(r"automodule:: (\S+)", (ROOT / "book/manual/api.md").read_text())
+    modules = [name for name in fairmut.__all__ if type(getattr(fairmut, name)) is type(fairmut)]
+    assert sorted(listed) == ["fairmut", *sorted(f"fairmut.{name}" for name in modules)]
+    for module in map(importlib.import_module, listed):
+        assert [name for name in module.__all__ if not getattr(module, name).__doc__] == []
