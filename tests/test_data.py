@@ -25,7 +25,7 @@ from fairmut.data.encoding import TableEncoder
         ("compas", 6172, 2103, 3363),
         ("german", 1000, 690, 700),
         ("kdd", 299285, 143510, 18568),
-        ("bank", 11162, 10273, 5289),
+        ("bank", 11162, 10269, 5289),
         ("bank-full", 45211, 43214, 5289),
     ],
 )

@@ -14,8 +14,8 @@ PROSE = [ROOT / "README.md", *sorted(ROOT.glob("book/manual/*.md"))]
 
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
-def test_each_pair_is_in_step_short_and_free_of_output(source):
-    script, notebook = jupytext.read(source), nbformat.read(source.with_suffix(".ipynb"), 4)
+def test_each_pair_is_in_step_and_free_of_output(source):
+    script, notebook = jupytext.read(source), jupytext.read(source.with_suffix(".ipynb"))
     first, second = (
         [(c.cell_type, c.source, c.metadata.get("tags")) for c in n.cells]
         for n in (script, notebook)

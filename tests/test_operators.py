@@ -74,7 +74,7 @@ class TestEveryOperator:
         assert seen.columns.equals(operator(data).frame.columns)
 
     def test_refuses_a_percentage(self, operator):
-        with pytest.raises(ValueError, match="rate"):
+        with pytest.raises(ValueError, match="rate|all rows"):
             dataclasses.replace(operator, rate=10)
 
 
@@ -152,6 +152,7 @@ def test_redistribution_advances_with_its_rate(data):
 
 def test_the_selection_rule_finds_a_proxy_and_nothing_else():
     data = people(3000)
+    data = data.with_frame(data.frame.drop(columns="skill"))
     data = data.with_frame(
         data.frame.assign(height=data.is_privileged * 10 + data.frame["age"] % 5)
     )

@@ -146,7 +146,7 @@ def redistributed(results: Results) -> pd.DataFrame:
     rows = results.table
     before = rows[rows["rate"] == 0].groupby("learner")[GAPS].mean()
     after = rows[rows["rate"] == 1].groupby(["strategy", "learner"], sort=False)[GAPS].mean()
-    both = after.join(before, rsuffix=" before").astype(float)
+    both = after.join(before.add_suffix(" before")).astype(float)
     shown = {
         f"{name(gap)} {when}": both[column]
         for gap in GAPS

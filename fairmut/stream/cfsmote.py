@@ -132,7 +132,7 @@ class CFSMOTE(Oversampler):
             if twin and self._tester.predict_one(x) != self._tester.predict_one(twin):
                 self.n_rejected += 1
                 return False
-        self.classifier.learn_one(x, self._spelt(y))
+        self._teach(x, y)
         return True
 
     @classmethod

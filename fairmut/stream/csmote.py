@@ -46,13 +46,13 @@ class CSMOTE(Oversampler):
         )
 
     def _learn(self, x: Sample, y: bool) -> None:
-        self.classifier.learn_one(x, self._spelt(y))
+        self._teach(x, y)
         self.n_seen += 1
         self._window.append(x, y)
         self._label_drift.update(y)
         self._trim(self._label_drift)
         for synthetic, label in self._synthetics():
-            self.classifier.learn_one(synthetic, self._spelt(bool(label)))
+            self._teach(synthetic, bool(label))
         self._watch_base_learner(x, y)
 
     @classmethod

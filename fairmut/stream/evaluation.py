@@ -88,7 +88,8 @@ def evaluate(
     --------
     >>> from river import tree
     >>> from fairmut import datasets
-    >>> result = evaluate(tree.HoeffdingTreeClassifier(), datasets.load("german"), every=400)
+    >>> model = tree.HoeffdingAdaptiveTreeClassifier(seed=0)
+    >>> result = evaluate(model, datasets.load("german"), every=400)
     >>> result.curve.index.tolist()
     [400, 800, 1000]
     """

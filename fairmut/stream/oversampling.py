@@ -68,6 +68,18 @@ class Oversampler(BinaryLearner):
         """A label as the base learner takes it: river's binary classifiers need booleans."""
         return self._labels.seen[y] if self.classifier._multiclass else y
 
+    def _teach(self, x: Sample, y: bool) -> None:
+        try:
+            self.classifier.learn_one(x, self._spelt(y))
+        except TypeError:
+            # river compiles a tree that declares no nominal feature, and that tree refuses text.
+            text = [name for name, value in x.items() if isinstance(value, str)]
+            if self.n_seen > 1 or not text or getattr(self.classifier, "nominal_attributes", 1):
+                raise
+            declared = list(dict.fromkeys([*self._nominal, *text]))
+            self.classifier = self.classifier.clone({"nominal_attributes": declared})
+            self.classifier.learn_one(x, self._spelt(y))
+
     def _trim(self, *detectors: drift.ADWIN) -> None:
         """Cut the window back to what the detectors still vouch for, and to its cap."""
         if any(detector.drift_detected for detector in detectors):

@@ -3,13 +3,13 @@
 import pickle
 
 import pytest
-from river import checks, compose, evaluate, metrics, tree
+from river import checks, compose, evaluate, forest, metrics, tree
 from support import people
 
 from fairmut import stream
 
 ROLES = dict(protected="sex", privileged="m")
-SAMPLES = list(stream.samples(people(300)))
+SAMPLES = list(stream.samples(people(600)))
 
 
 def base():
@@ -58,6 +58,14 @@ def test_a_pickle_and_a_clone_carry_on_identically(make):
 def test_it_ends_a_pipeline_under_progressive_validation(make):
     pipeline = compose.Discard("age") | make()
     assert evaluate.progressive_val_score(SAMPLES, pipeline, metrics.Accuracy()).get() > 0.6
+
+
+@pytest.mark.parametrize(
+    "compiled", [tree.HoeffdingTreeClassifier(), forest.ARFClassifier(2, seed=0)]
+)
+def test_text_is_nominal_even_for_a_base_learner_that_declares_none(compiled):
+    assert accuracy(stream.CSMOTE(compiled.clone(), seed=0), SAMPLES) > 0.65
+    assert accuracy(stream.CFSMOTE(compiled.clone(), **ROLES, seed=0), SAMPLES) > 0.65
 
 
 def without(x, *names):

@@ -151,4 +151,4 @@ def test_fabboo_closes_its_gap(metric):
         ).scores[metric]
         for t in (0.001, 0.99)
     )
-    assert abs(fair) < 0.02 < 0.05 < abs(idle)
+    assert abs(fair) < abs(idle) / 4

@@ -53,7 +53,7 @@ def name_columns(grid: pd.DataFrame, widths: pd.Series | None, reading: Reading)
     # A lone cell can't hold both a target and a protected value: it is a remark, not a row.
     remarks = (cells[body.index] == 1) & (cells.median() > 2) & (body.iloc[:, 0] != "")
     if widths is not None:
-        remarks &= (widths[body.index] == 1) | remarks[::-1].cummin()[::-1]
+        remarks &= (widths[body.index] == 1) | remarks[::-1].astype(bool).cummin()[::-1]
     if remarks.any():
         reading.notes.append(f"Skipped remarks on line(s) {listing(body.index[remarks], 5)}.")
     body = body[~remarks]
