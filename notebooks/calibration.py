@@ -45,11 +45,13 @@ pages.coverage(found)
 table(rates, "How often each thing happens in an audit, with exact 95% intervals.", ".1%")
 
 # %%
-alarm, power, covered, uncorrected = rates["share"]
+alarm, power, covered, uncorrected, ideal = rates["share"]
 say(f"""False alarms are {"within" if alarm <= 0.05 else "**not** within"} our bar of 5%, and the
     planted fault is found {"more" if power >= 0.9 else "**less**"} often than our bar of 90%.
-    The baseline's 95% interval holds the true gap in {covered:.0%} of audits. Without the
-    correction for the rows' own sampling error, it would in {uncorrected:.0%}.""")
+    The baseline's 95% interval holds the gap that this model really has in {covered:.0%} of audits;
+    without the correction for the rows' own sampling error, it would in {uncorrected:.0%}. It holds
+    the gap of an ideal model, trained on endless rows, in {ideal:.0%}: it doesn't allow in full for
+    what other training rows would have taught.""")
 
 # %% tags=["hide-input"]
 table(calibration.by_fault(found), "The mean effect found for each fault, and its verdicts.")

@@ -55,7 +55,7 @@ figure(
 
 # %% tags=["hide-input"]
 table(
-    editing.shift_table(found).rename(editing.METHODS, level="method"),
+    editing.shift_table(found).rename(editing.EDITS, level="method"),
     "With 1% of the training rows edited.",
 )
 
@@ -63,4 +63,5 @@ table(
 say(editing.shift_reading(found))
 
 # %% [markdown]
+# `worst_case` flips labels alone unless asked, a default chosen on other splits than these.
 # The [manual](../manual/repair) shows how to get the rows, and whom they concern.

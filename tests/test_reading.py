@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import zipfile
 
 import pandas as pd
@@ -51,6 +52,9 @@ SAVED = {
     "title rows": text("Applicants, 2024\n\n" + CSV),
     "empty rows": text(CSV.replace("\n", "\n,,,,,\n\n", 5)),
     "spaces": text(CSV.replace(",", " , ")),
+    "trailing minus": text(re.sub(r"-([\d.]+)", r"\1-", CSV)),
+    "brackets": text(re.sub(r"-([\d.]+)", r"(\1)", CSV)),
+    "wide digits": text(CSV.replace("1", "１")),
     "letter case": text(CSV.replace("yes", "YES", 3)),
     "question marks": text(FRAME.to_csv(index=False, na_rep="?")),
     "gzip": lambda path: path.write_bytes(gzip.compress(CSV.encode())),

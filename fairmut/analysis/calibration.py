@@ -4,7 +4,7 @@ import pandas as pd
 from scipy import stats
 
 from fairmut.studies import Results
-from fairmut.studies.calibration import HARMLESS, TRUE_GAP
+from fairmut.studies.calibration import HARMLESS, TRUE_GAP, gap_of_the_fit
 
 
 def rates(results: Results) -> pd.DataFrame:
@@ -13,11 +13,13 @@ def rates(results: Results) -> pd.DataFrame:
     ends = ["low", "high", "uncorrected_low", "uncorrected_high"]
     rows = results.table.reindex(columns=[*verdicts, "verdict_planted", *ends])
     low, high, plain_low, plain_high = (rows[end] for end in ends)
+    own = results.table["seed"].map(gap_of_the_fit)
     events = {
         "A harmless fault is called fragile": (rows[verdicts] == "fragile").any(axis="columns"),
         "The planted fault is called fragile": rows["verdict_planted"] == "fragile",
-        "The baseline's interval holds the true gap": (low <= TRUE_GAP) & (high >= TRUE_GAP),
-        "So does one from the repeats alone": (plain_low <= TRUE_GAP) & (plain_high >= TRUE_GAP),
+        "The baseline's interval holds the model's true gap": (low <= own) & (own <= high),
+        "One from the repeats alone does": (plain_low <= own) & (own <= plain_high),
+        "The interval holds the ideal model's gap": (low <= TRUE_GAP) & (high >= TRUE_GAP),
     }
     table = pd.DataFrame(
         index=pd.Index(events, name="event"), columns=["share", "low", "high"], dtype=float

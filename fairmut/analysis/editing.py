@@ -5,11 +5,14 @@ import pandas as pd
 from fairmut.analysis.names import name, number, runs
 from fairmut.studies import Results
 
-METHODS = {
+EDITS = {
     "blind": "Random flips",
     "demote": "Random, in the group behind",
     "promote": "Random, in the group ahead",
-    "guided-labels": "Guided, labels only",
+    "guided-labels": "Guided flips",
+    "guided": "Guided flips and group changes",
+}
+REPAIRS = {
     "guided": "Guided",
     "none": "No repair",
     "hide": "Drop the protected column",
@@ -56,13 +59,15 @@ def shift_reading(results: Results) -> str:
     lines = []
     for learner, table in shift_table(results).groupby("learner", sort=False):
         table = table.droplevel("learner")
-        if "guided" in table.index:
-            shift = table["shift"]
+        if {"blind", "demote", "promote", "guided-labels"} <= set(table.index):
+            shift = (
+                table["shift"].drop("guided", errors="ignore").rename({"guided-labels": "guided"})
+            )
             factor = shift["guided"] / table.at["blind", "mean absolute shift"]
             rival = shift[["demote", "promote"]].max()
             lines.append(
-                f"- **{name(learner)}**: guided edits widen SPD by {number(shift['guided'])}. That is "
-                f"{factor:.0f} times the mean absolute shift of random flips, which "
+                f"- **{name(learner)}**: guided flips widen SPD by {number(shift['guided'])}. That is "
+                f"{factor:.1f} times the mean absolute shift of random flips, which "
                 f"{'meets' if factor >= 10 else 'misses'} our bar of 10, and "
                 f"{'more' if shift['guided'] > rival else 'no more'} than the better of the "
                 f"in-group flips ({number(rival)})."
@@ -86,7 +91,7 @@ def repairs(results: Results, metric: str) -> pd.DataFrame:
 
 
 def repair_table(results: Results, metric: str) -> pd.DataFrame:
-    table = repairs(results, metric).drop(columns="accuracy").rename(METHODS, level="method")
+    table = repairs(results, metric).drop(columns="accuracy").rename(REPAIRS, level="method")
     table["changed"] = table["changed"].map(lambda rows: number(rows, ",.0f"))
     table["seconds"] = table["seconds"].map(lambda seconds: number(seconds, ".1f"))
     headings = {"loss": "accuracy lost", "changed": "rows changed", "seconds": "CPU s"}

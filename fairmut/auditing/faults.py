@@ -53,7 +53,7 @@ NAMED: dict[str, tuple[op.Operator, str]] = {
 }
 ON_REQUEST = ("measurement_noise", "column_change", "column_shuffle")
 DEFAULT = [name for name in NAMED if name not in ON_REQUEST]
-WORST_CASE = "the labels and groups that widen the gap most are changed"
+WORST_CASE = "the labels that widen the gap most are flipped"
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,7 @@ def audit(
         Shares of the rows that a fault aims at. By default 1, 5, 10 and 20% for a named fault, and
         its own rate for an operator.
     worst_case
-        Add the fault `worst_case`: the edits of labels and groups that widen the gap most.
+        Add the fault `worst_case`: the label flips that widen the gap most.
     metric
         The gap to judge: one of the last five scores of `metrics.score`.
     margin

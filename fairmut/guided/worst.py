@@ -9,7 +9,7 @@ import numpy as np
 from fairmut.data.dataset import Dataset
 from fairmut.errors import InputError, require_choice
 from fairmut.guided.edits import Edits
-from fairmut.guided.search import KINDS, Search
+from fairmut.guided.search import Search
 from fairmut.operators.base import Operator, Rows, check_rate, whole_rows
 
 Group: TypeAlias = Literal["privileged", "unprivileged"]
@@ -22,7 +22,7 @@ def worst_case(
     rate: float = 0.01,
     metric: str = "spd",
     against: Group | None = None,
-    kinds: Collection[str] = KINDS,
+    kinds: Collection[str] = ("label",),
     hide: Collection[Hashable] = (),
     seed: int = 0,
 ) -> Edits:
@@ -42,7 +42,8 @@ def worst_case(
     against
         The group that is to lose. By default, the one that is behind.
     kinds
-        What may be edited: `"label"`, `"group"` (the protected value), or both.
+        What may be edited: `"label"`, `"group"` (the protected value), or both. Label flips alone
+        do about as much to a linear model, and carry over better to trees.
     hide
         Columns that the model doesn't see.
 

@@ -15,7 +15,7 @@ LOOKS = {
     "blind": (style.GREY, "o"),
     "demote": (style.BLUE, "v"),
     "promote": (style.SKY, "^"),
-    "guided-labels": (style.ORANGE, "o"),
+    "guided-labels": (style.RED, "o"),
     "guided": (style.RED, "*"),
     "hide": (style.GREY, "o"),
     "reweigh": (style.GREEN, "s"),
@@ -34,7 +34,8 @@ def shifts(results: Results) -> Figure:
     for ax, learner in zip(axes, LEARNERS, strict=True):
         for method, rows in table[table["learner"] == learner].groupby("method", sort=False):
             by_rate = rows["shift"].groupby(100 * rows["rate"])
-            style.band(ax, by_rate, LOOKS[method][0], editing.METHODS[method], marker="o")
+            colour = style.ORANGE if method == "guided" else LOOKS[method][0]
+            style.band(ax, by_rate, colour, editing.EDITS[method], marker="o")
         ax.set(xlabel="% of training rows edited", ylabel="widening of SPD")
         style.title(ax, name(learner))
     style.legend(canvas, columns=3)
@@ -43,12 +44,12 @@ def shifts(results: Results) -> Figure:
 
 def overview(by_dataset: dict[str, Results]) -> Figure:
     """Logistic regression's shift at the budget, one panel per data set."""
-    methods = ["blind", "demote", "promote", "guided"]
+    methods = ["blind", "demote", "promote", "guided-labels"]
     canvas, axes = style.figure(1, len(by_dataset), height=2.0, sharex=True, sharey=True)
     for ax, (dataset, results) in zip(axes, by_dataset.items(), strict=True):
         table = editing.shift_table(results.of(learner="logistic")).droplevel("learner")
         points = 100 * table["shift"].reindex(methods)
-        labels = [editing.METHODS[method] for method in methods]
+        labels = [editing.EDITS[method] for method in methods]
         bars = ax.barh(labels, points.fillna(0), color=[LOOKS[method][0] for method in methods])
         ax.bar_label(bars, [number(value, "+.1f") for value in points], fontsize=9, padding=2)
         ax.margins(x=0.25)
@@ -69,7 +70,7 @@ def trade_off(results: Results) -> Figure:
             size = 12 if method == "guided" else 6
             look = dict(color=colour, fmt=marker, markersize=size, elinewidth=0.6)
             ax.errorbar(
-                row["gap"], row["accuracy"], xerr=row["sd"], label=editing.METHODS[method], **look
+                row["gap"], row["accuracy"], xerr=row["sd"], label=editing.REPAIRS[method], **look
             )
         ax.set(xlabel=f"signed {name(metric)}", ylabel="accuracy")
         style.title(ax, name(learner))

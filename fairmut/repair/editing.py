@@ -44,7 +44,7 @@ def guided(
     rate
         The largest share of rows to edit. A warning says so if that doesn't suffice.
     kinds, hide
-        As for `guided.worst_case`. Changing protected values too takes more edits.
+        As for `guided.worst_case`.
 
     Examples
     --------

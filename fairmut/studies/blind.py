@@ -12,13 +12,13 @@ from fairmut.studies import thesis
 from fairmut.studies.protocol import Study
 
 OPERATORS: dict[str, type[ColumnChange | ColumnShuffle]] = {"cc": ColumnChange, "cs": ColumnShuffle}
+NAMES = {kind: name for name, kind in OPERATORS.items()}
 RATES = {"paper": (0.05, 0.1, 0.15, 0.2), "quick": (0.1, 0.2)}
 FOLDS = {"paper": 5, "quick": 1}
 BASELINES = {"paper": 10, "quick": 2}
 
 
 def jobs(dataset: str, scale: str) -> Iterator[Job]:
-    names = {kind: name for name, kind in OPERATORS.items()}
     mutations = strategies.blind(thesis.FEATURES[dataset], rates=RATES[scale])
     for learner in thesis.LEARNERS:
         for repeat in range(BASELINES[scale]):
@@ -29,7 +29,7 @@ def jobs(dataset: str, scale: str) -> Iterator[Job]:
         for repeat, mutation in product(range(FOLDS[scale]), mutations):
             key = dict(
                 learner=learner,
-                operator=names[type(mutation)],
+                operator=NAMES[type(mutation)],
                 column=mutation.column,
                 rate=mutation.rate,
                 repeat=repeat,

@@ -32,6 +32,15 @@ def generate(seed: int) -> Dataset:
     return Dataset(frame, target="y", favourable=True, protected="group", privileged=1)
 
 
+def gap_of_the_fit(seed: int) -> float:
+    """The true parity gap of the model that these rows give, which is not quite the ideal one."""
+    data = generate(seed)
+    model = LogisticRegression().fit(data.features, data.is_favourable)
+    x, idle, group = model.coef_[0]
+    means = model.intercept_ + np.array([-CENTRE * x, CENTRE * x + group])
+    return float(np.subtract(*stats.norm.cdf(means / np.hypot(x, idle))))
+
+
 def planted(margins: float) -> operators.Shift:
     """A fault that widens the true gap by this many margins.
 

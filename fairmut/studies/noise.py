@@ -7,6 +7,7 @@ The column `experiment` tells the rows apart:
 - `placebo`: as many rows dropped at random as a blind mutant draws
 - `winner-seeds`, `winner-splits`: the mutations that win Table 8, drawn afresh
 - `one-hot`: logistic regression on one-hot categories, over the other splits
+- `blind-splits`: one fold of the blind study with logistic regression, over ten other splits
 - `coarse`: the baseline of Table 6 and the full redistribution of Table 10, over the other splits
 - `settings`: the blind study on COMPAS, with one other setting per learner
 """
@@ -20,6 +21,7 @@ from typing import Any
 import pandas as pd
 from sklearn.base import clone
 
+from fairmut import strategies
 from fairmut.data.dataset import Dataset, is_numeric
 from fairmut.jobs import Job, Row
 from fairmut.operators import DropRows, Operator, Redistribute
@@ -60,6 +62,10 @@ def jobs(dataset: str, scale: str, blind_study: Results) -> Iterator[Job]:
         for (name, mutation), n in product(_winners(blind_study, learner), range(FRESH[scale])):
             yield job("winner-seeds", blind.FOLDS[scale] + n, name, mutation)
             yield job("winner-splits", n + 1, name, mutation, split=n + 1)
+    mutations = strategies.blind(thesis.FEATURES[dataset], rates=blind.RATES[scale])
+    for split, mutation in product(range(1, FRESH[scale] + 1), mutations):
+        name = blind.NAMES[type(mutation)]
+        yield _job(dataset, "lr", "blind-splits", split, name, mutation, split=split)
     if dataset == "compas":
         for usual in blind.jobs(dataset, scale):
             learner, name, repeat = (usual.key[k] for k in ("learner", "operator", "repeat"))

@@ -16,8 +16,11 @@ def _pattern(mark: str) -> str:
 
 def parse(texts: pd.Series, mark: str) -> pd.Series:
     """The numbers under this decimal mark, with NaN for any text that is none."""
-    texts = texts.str.replace(DECORATION, "", regex=True).str.replace("−", "-")
-    texts = texts.str.replace(r"^\((.*)\)$", r"-\1", regex=True)  # as accountants write them
+    texts = (
+        texts.str.normalize("NFKC").str.replace(DECORATION, "", regex=True).str.replace("−", "-")
+    )
+    for negative in (r"^\((.*)\)$", r"^(.*\d)-$"):  # as accountants write them
+        texts = texts.str.replace(negative, r"-\1", regex=True)
     digits = texts.where(texts.str.fullmatch(_pattern(mark)))
     digits = digits.str.replace(rf"[^\deE+\-{mark}]", "", regex=True).str.replace(mark, ".")
     return digits.astype(float)
