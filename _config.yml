@@ -26,6 +26,7 @@ sphinx:
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     myst_heading_anchors: 2
+    myst_ref_domains: [std]
     autodoc_typehints: none
     autodoc_member_order: bysource
     napoleon_use_ivar: true

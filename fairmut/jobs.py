@@ -1,5 +1,6 @@
 """A job is one model to train. Its identity is its protocol, never the code that runs it."""
 
+import functools
 import hashlib
 import inspect
 import json
@@ -53,6 +54,11 @@ def seed_for(*parts: object) -> int:
     return int(digest(parts)[:7], 16)
 
 
+@functools.cache
+def _defaults(kind: type) -> list[tuple[str, str]]:
+    return [(name, repr(p.default)) for name, p in inspect.signature(kind).parameters.items()]
+
+
 def _plain(value: Any) -> object:
     """An operator or estimator as its class name and the arguments that differ from the defaults.
 
@@ -62,7 +68,7 @@ def _plain(value: Any) -> object:
         return value.__name__
     arguments = {
         name: getattr(value, name)
-        for name, parameter in inspect.signature(type(value)).parameters.items()
-        if repr(getattr(value, name)) != repr(parameter.default)
+        for name, default in _defaults(type(value))  # type: ignore[arg-type]
+        if repr(getattr(value, name)) != default
     }
     return [type(value).__name__, arguments]

@@ -89,13 +89,15 @@ def table(frame: pd.DataFrame, caption: str, spec: str = ".3f", *, folded: bool 
     fresh.iloc[:, -1] = True
     keys = labels if frame.index.names == ["column"] else labels.map(name)
     rows = zip(keys.where(fresh, "").to_numpy(), frame.astype(object).to_numpy(), strict=True)
-    head = _cells("th", [heading(key or "") for key in frame.index.names], ' class="key"')
+    head = _cells("th", [heading(key or "") for key in frame.index.names])
     head += _cells("th", [heading(key) for key in frame.columns])
-    body = "".join(
-        f"<tr>{_cells('th', list(key), ' class=key scope=row')}{_cells('td', list(map(cell, values)))}</tr>"
+    lines = (
+        _cells("th", list(key), ' scope="row"') + _cells("td", list(map(cell, values)))
         for key, values in rows
     )
-    grid = f'<div class="scroll" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+    body = "".join(f"<tr>{line}</tr>" for line in lines)
+    grid = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    grid = f'<div class="scroll" tabindex="0">{grid}</div>'
     outer, inner = ("details", "summary") if folded else ("figure", "figcaption")
     display(HTML(f'<{outer} class="result"><{inner}>{_caption(caption)}</{inner}>{grid}</{outer}>'))
 

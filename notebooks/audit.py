@@ -42,13 +42,14 @@ from fairmut.pages import say, table
 pages.check_parameters()
 roles = dict(target=target, favourable=favourable, protected=protected, privileged=privileged)
 options = dict(metric=metric, limit=limit, tolerate=tolerate, hide=hide, out=out, seed=seed)
+options |= dict(n_jobs=n_jobs, scheduler=scheduler)
 
 # %% [markdown]
 # ## One call
 
 # %%
 data = fairmut.read(dataset, **roles, unprivileged=unprivileged)
-result = fairmut.audit(data, load_model(model), **options, n_jobs=n_jobs, scheduler=scheduler)
+result = fairmut.audit(data, load_model(model), **options)
 
 # %% tags=["remove-input"]
 gaps = result.scores.query("fault == 'none'")[metric]

@@ -17,7 +17,7 @@
 # |---|---|---|---|
 # | `adult` | income above 50K | men | Becker and Kohavi, UCI, CC BY 4.0 |
 # | `compas` | no new arrest in two years | Caucasian | ProPublica |
-# | `bank`, `bank-full` | subscribes a deposit | aged 25 to 60 | Moro, Cortez and Rita, UCI, CC BY 4.0 |
+# | `bank`, `bank-full` | subscribes | aged 25 to 60 | Moro, Cortez, Rita; UCI, CC BY 4.0 |
 # | `german` | good credit | men | Hofmann, UCI, CC BY 4.0 |
 # | `kdd` | income above 50K | men | Census-Income (KDD), UCI |
 

@@ -39,6 +39,6 @@ figure(
 # %% [markdown]
 # | You want to | Start at |
 # |---|---|
-# | **check the papers** | the [scoreboard](scoreboard), then the [map](../map) of every table and figure |
+# | **check the papers** | the [scoreboard](scoreboard), then the [map](../map) of all figures |
 # | **audit a model** | the [tutorial](audit-german), or `fairmut audit german --out report` |
-# | **learn from a stream** | the [manual](../manual/streams) and the [recommended learner](recommended) |
+# | **learn from a stream** | the [manual](../manual/streams), then [our pick](recommended) |

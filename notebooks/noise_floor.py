@@ -44,7 +44,7 @@ pages.coverage(noise)
 # %% tags=["hide-input"]
 figure(
     plots.floor(floor),
-    """How far the gaps vary, by source. Mutation matters where its red bar rises above the placebo's.
+    """How far the gaps vary, by source. Mutation matters where its bar rises above the placebo's.
     The last two bars limit what one split can say about the data set at large.""",
 )
 
@@ -79,7 +79,7 @@ if dataset == "compas":
     say("""## Other hyperparameters
 
         The thesis guesses that other settings behave alike. We repeat all of COMPAS with
-        `C=0.1` for LR, `min_samples_leaf=20` for RF, `C=10` for SVC and two layers of 32 for MLP.""")
+        `C=0.1` for LR, `min_samples_leaf=20` for RF, `C=10` for SVC and 2 × 32 units for MLP.""")
     table(
         chance.settings(blind, noise),
         "Spread over the mutants, and the correlation of the mean effects by column and operator.",

@@ -47,7 +47,7 @@ pages.coverage(found)
 # %% tags=["hide-input"]
 figure(
     plots.trade_off(found),
-    """Accuracy against each gap. The best method sits highest in the green band of ±0.02. Points are
+    """Accuracy against each gap. The best sits highest in the green band of ±0.02. Points are
     means over the splits, and lines reach one standard deviation.""",
 )
 

@@ -77,9 +77,10 @@ say("**RQ2.1, at equal sizes.** " + thesis.narrowing(found, "protected"))
 # The second strategy also evens out the attributes that still correlate with the protected column
 # after the first, by more than 0.1 in absolute value.
 
-# %%
+# %% tags=["hide-input"]
 strength = data.stored("correlations").query("dataset == @dataset").set_index("column").correlation
-say(f"""Here the rule selects {names.join(map("`{}`".format, strength.index[strength.abs() > 0.1]), empty="nothing")}.
+selected = [f"`{column}`" for column in strength.index[strength.abs() > 0.1]]
+say(f"""Here the rule selects {names.join(selected, empty="nothing")}.
     The strongest correlation is {names.number(strength[strength.abs().idxmax()], ".2f")}, that of
     `{strength.abs().idxmax()}`. The thesis runs this strategy on [Adult](rq2_strategies) alone.""")
 

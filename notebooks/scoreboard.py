@@ -37,12 +37,13 @@ table(scoreboard.counts(board), "The count. Facts about the data are kept apart 
 #
 # | Numbers | Ours | Spread |
 # |---|---|---|
-# | Thesis, Tables 5, 6, 10 | the mean over other splits, since the thesis's is unknown | the deviation over them |
+# | Thesis, Tables 5, 6, 10 | the mean over other splits | the deviation over them |
 # | Thesis, Table 7: mean, min, max | on our one split | √2 × the baseline's deviation over splits |
 # | Thesis, Table 7: sd; Table 8 | on our one split | √2 × the deviation over the five folds |
 # | Stream paper, Tables 2 to 4 | the mean over shuffles | the deviation over them |
 # | Facts about the data | counted | 0 |
 #
+# The thesis's split is unknown, hence our mean over many.
 # The √2 allows for noise on both sides. Table 9 only reorders Table 8, and isn't counted again. The
 # thesis's numbers are fractions and the stream paper's are percent.
 #

@@ -74,7 +74,7 @@ class TestEveryOperator:
         assert seen.columns.equals(operator(data).frame.columns)
 
     def test_refuses_a_percentage(self, operator):
-        with pytest.raises(ValueError, match="rate|all rows"):
+        with pytest.raises(ValueError, match=r"rate|all rows"):
             dataclasses.replace(operator, rate=10)
 
 

@@ -5,12 +5,14 @@ import os
 import re
 import subprocess
 import sys
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import nbformat
 import papermill
+from jupyter_client import KernelManager
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.errors import ExtensionError
@@ -41,11 +43,24 @@ def generate(app: Sphinx, config: Config) -> None:
             call = [sys.executable, "-m", "fairmut", command, "--help"]
             subprocess.run(call, stdout=file, check=True, env=os.environ | {"COLUMNS": "84"})
     pages.sort(key=lambda page: not page.startswith("audit"))  # the slowest goes first
-    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-        list(pool.map(run, pages))
+    waiting = iter(pages)
+    with ThreadPoolExecutor() as pool:
+        for worker in [pool.submit(work, waiting) for _ in range(min(4, os.cpu_count() or 1))]:
+            worker.result()
 
 
-def run(page: str) -> None:
+def work(waiting: Iterator[str]) -> None:
+    """Make pages in one kernel, since importing the libraries takes longer than most pages."""
+    kernel = KernelManager(client_class="jupyter_client.asynchronous.AsyncKernelClient")
+    try:
+        for page in waiting:
+            run(page, kernel)
+    finally:
+        if kernel.has_kernel:
+            kernel.shutdown_kernel(now=True)
+
+
+def run(page: str, kernel: KernelManager) -> None:
     """Make a page, unless its notebook, the library and the results are as they were."""
     notebook, _, dataset = page.partition("-")
     source, target = ROOT / "notebooks" / f"{notebook}.ipynb", GENERATED / f"{page}.ipynb"
@@ -59,12 +74,14 @@ def run(page: str) -> None:
     parameters = ({"dataset": dataset} if dataset else {}) | (
         {"compute": False} if "compute" in known else {}
     )
+    fresh = nbformat.read(source, 4)
+    fresh.cells.insert(0, nbformat.v4.new_code_cell("%reset -f", metadata={"tags": ["reset"]}))
     try:
-        done = papermill.execute_notebook(source, None, parameters, progress_bar=False, cwd=None)
+        done = papermill.execute_notebook(fresh, None, parameters, progress_bar=False, km=kernel)
     except papermill.PapermillExecutionError as error:
         raise ExtensionError(f"The notebook of the page {page} failed:\n{error}") from error
 
-    hidden = {"parameters", "injected-parameters"}
+    hidden = {"reset", "parameters", "injected-parameters"}
     done.cells = [cell for cell in done.cells if not hidden & set(cell.metadata.get("tags", []))]
     if dataset:
         title, _, rest = done.cells[0].source.partition("\n")

@@ -129,9 +129,11 @@ def reading(found: pd.DataFrame) -> str:
     if found.empty:
         return "No learner's runs are complete yet, so no gain can be judged."
     return (
-        f"Of {len(found)} rows, {found['beyond chance'].sum()} show a gain that the best of as many "
+        f"Of {len(found)} rows, {found['beyond chance'].sum()} show a gain that the best of as "
+        "many "
         f"placebos would reach less than 5% of the time, and {found['keeps a gain'].sum()} keep a "
-        f"gain on fresh splits. The mean gain is {number(found['observed'].mean(), '.1f')} points as "
+        f"gain on fresh splits. The mean gain is {number(found['observed'].mean(), '.1f')} "
+        "points as "
         f"observed, {number(found['placebo'].mean(), '.1f')} by chance, and "
         f"{number(found['fresh splits'].mean(), '.1f')} on fresh splits."
     )

@@ -87,7 +87,8 @@ def advice(results: Results) -> str:
         clean["EOD, rolling"],
     )
     lines = [
-        f"- **At any one time**, among {len(clean)} learners, {name(accurate.idxmax())} has the best "
+        f"- **At any one time**, among {len(clean)} learners, {name(accurate.idxmax())} has the "
+        "best "
         f"balanced accuracy ({number(accurate.max())}), {name(even.idxmin())} the smallest SPD "
         f"({number(even.min())}) and {name(fair.idxmin())} the smallest EOD ({number(fair.min())})."
     ]
@@ -100,7 +101,8 @@ def advice(results: Results) -> str:
             else ""
         )
         lines.append(
-            f"- **{name(fault)}** moves EOD least for {name(moved.idxmin())} ({number(moved.min())}) "
+            f"- **{name(fault)}** moves EOD least for {name(moved.idxmin())} "
+            f"({number(moved.min())}) "
             f"and most for {name(moved.idxmax())} ({number(moved.max())}).{lasting}"
         )
     return "\n".join(lines)

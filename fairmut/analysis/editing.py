@@ -66,7 +66,8 @@ def shift_reading(results: Results) -> str:
             factor = shift["guided"] / table.at["blind", "mean absolute shift"]
             rival = shift[["demote", "promote"]].max()
             lines.append(
-                f"- **{name(learner)}**: guided flips widen SPD by {number(shift['guided'])}. That is "
+                f"- **{name(learner)}**: guided flips widen SPD by {number(shift['guided'])}. "
+                "That is "
                 f"{factor:.1f} times the mean absolute shift of random flips, which "
                 f"{'meets' if factor >= 10 else 'misses'} our bar of 10, and "
                 f"{'more' if shift['guided'] > rival else 'no more'} than the better of the "

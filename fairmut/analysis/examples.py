@@ -21,7 +21,7 @@ def rows(data: Dataset, columns: list[Hashable]) -> Dataset:
 
 
 def mutated(data: Dataset, operator: Operator) -> pd.DataFrame:
-    """The mutant as text, with "old → new" in each changed cell and a remark on each other change."""
+    """The mutant as text, with "old → new" in each changed cell, and lost or copied rows marked."""
     before, after = (
         table.frame.astype(object).map(
             lambda v: "blank" if pd.isna(v) else f"{v:.3g}" if isinstance(v, float) else str(v)

@@ -23,7 +23,8 @@ def _lines(stored: Stored) -> Iterator[str]:
     if len(winners):
         real = (winners["beyond chance"] & winners["keeps a gain"]).sum()
         yield (
-            f"[Blind mutation](thesis_verdicts). Of the thesis's {len(winners)} best-mutant gains that "
+            f"[Blind mutation](thesis_verdicts). Of the thesis's {len(winners)} best-mutant "
+            "gains that "
             f"we have retested, **{real} beat chance and survive a new split**."
         )
 
@@ -31,7 +32,8 @@ def _lines(stored: Stored) -> Iterator[str]:
     if pair["eod"].notna().all():
         fair, plain = (pair.loc[learner] for learner in streams.TABLE_2)
         yield (
-            f"[CFSMOTE](cfsmote_vs_csmote-adult). On Adult its opportunity gap is **{fair['eod']:.1f} "
+            "[CFSMOTE](cfsmote_vs_csmote-adult). On Adult its opportunity gap is "
+            f"**{fair['eod']:.1f} "
             f"points against C-SMOTE's {plain['eod']:.1f}**, at a balanced accuracy of "
             f"{fair['balanced_accuracy']:.1f}% against {plain['balanced_accuracy']:.1f}%."
         )
@@ -46,7 +48,8 @@ def _lines(stored: Stored) -> Iterator[str]:
         closed = (cases["gap left"].abs() < editing.CLOSED).sum()
         yield (
             f"[Guided repair](repair-compas). Flipping chosen labels brings the mean gap under "
-            f"{editing.CLOSED} in **{closed} of {len(cases)} cases** on {join(map(name, repairs))}, in "
+            f"{editing.CLOSED} in **{closed} of {len(cases)} cases** on "
+            f"{join(map(name, repairs))}, in "
             f"{cases['met'].sum()} of them at no more cost in accuracy than fairlearn's "
             "`ExponentiatedGradient`."
         )

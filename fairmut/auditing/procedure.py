@@ -151,6 +151,7 @@ def audit(
         _settings=dict(
             model=model if isinstance(model, str) else " ".join(repr(model).split()),
             faults=list(dict.fromkeys(mutant.fault for mutant in mutants)),
+            rates=rates or "the default",
             hide=list(hidden),
             categorical=categorical,
             split_by=split_by,

@@ -154,7 +154,6 @@ class Audit:
             "privileged": spell(data.privileged),
             "unprivileged": None if data.unprivileged is None else spell(data.unprivileged),
             **vars(self._rules),
-            "rates": sorted(set(self.table["rate"].dropna())),
             **self._settings,
             "versions": {"fairmut": __version__, **store.versions()},
         }

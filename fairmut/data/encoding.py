@@ -87,4 +87,7 @@ def _factorize(column: pd.Series) -> tuple[NDArray[np.intp], list[object]]:
     """Codes, and the values that they stand for. Every kind of missing is one value."""
     codes, distinct = column.array.factorize()
     missing = codes < 0
-    return np.where(missing, len(distinct), codes), [*distinct, *["\0"] * int(missing.any())]
+    return np.where(missing, len(distinct), codes), [
+        *distinct.to_numpy(object),
+        *["\0"] * int(missing.any()),
+    ]

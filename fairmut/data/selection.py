@@ -33,7 +33,7 @@ def matches(column: pd.Series, selection: Selection) -> Mask:
     """Which rows hold a selected value. A missing value is never selected."""
     codes, values = column.factorize()
     wanted = parts(selection)
-    return np.take([*(selects(wanted, value) for value in values), False], codes)
+    return np.asarray(np.take([*(selects(wanted, value) for value in values), False], codes))
 
 
 def require_present(role: str, selection: Selection, column: pd.Series, where: str) -> None:

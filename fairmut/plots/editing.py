@@ -1,6 +1,7 @@
 """Figures of the guided and repair studies."""
 
 from itertools import product
+from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -68,7 +69,7 @@ def trade_off(results: Results) -> Figure:
         for (_, method), row in editing.repairs(results.of(learner=learner), metric).iterrows():
             colour, marker = LOOKS[method]
             size = 12 if method == "guided" else 6
-            look = dict(color=colour, fmt=marker, markersize=size, elinewidth=0.6)
+            look: dict[str, Any] = dict(color=colour, fmt=marker, markersize=size, elinewidth=0.6)
             ax.errorbar(
                 row["gap"], row["accuracy"], xerr=row["sd"], label=editing.REPAIRS[method], **look
             )

@@ -74,7 +74,7 @@ class Oversampler(BinaryLearner):
         except TypeError:
             # river compiles a tree that declares no nominal feature, and that tree refuses text.
             text = [name for name, value in x.items() if isinstance(value, str)]
-            if self.n_seen > 1 or not text or getattr(self.classifier, "nominal_attributes", 1):
+            if self.n_seen > 1 or not text or getattr(self.classifier, "nominal_attributes", True):
                 raise
             declared = list(dict.fromkeys([*self._nominal, *text]))
             self.classifier = self.classifier.clone({"nominal_attributes": declared})

@@ -100,8 +100,9 @@ def _job(
         rate=operator.rate if operator else 0.0,
         repeat=repeat,
     )
-    changes = SETTINGS[learner] if experiment == "settings" else {}
-    model = clone(thesis.LEARNERS[learner]).set_params(**changes)
+    model = thesis.LEARNERS[learner]
+    if experiment == "settings":
+        model = clone(model).set_params(**SETTINGS[learner])
     job = thesis.job(key, operator, split=split, model=model)
     return replace(job, work=partial(_encode_and_train, dataset, experiment))
 

@@ -7,7 +7,8 @@ import pytest
 from support import FLAGS
 
 ONE = ["--fault", "label_bias", "--rate", "0.5", "--jobs", "1"]
-FIELDS = "fault column group label rate rows metric effect low high direction accuracy_change repeats verdict"
+FIELDS = """fault column group label rate rows metric effect low high direction accuracy_change
+    repeats verdict"""
 
 
 def test_json_stands_alone_even_if_the_model_prints(data, tmp_path):

@@ -1,0 +1,61 @@
+"""One test-then-train pass of CFSMOTE-HAT over KDD, with a clock on its parts."""
+
+import pickle
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from typing import Any
+from unittest import mock
+
+from river.tree import HoeffdingAdaptiveTreeClassifier as Tree
+
+from benchmarks.measuring import Figure
+from fairmut import datasets, stream
+from fairmut.studies import streams
+
+HEAD = 30_000
+
+
+def measure() -> Iterator[Figure]:
+    data = streams.prepare(datasets.load("kdd"), "kdd", "paper")
+    data = data.with_frame(data.frame.sample(frac=1, random_state=100))
+    nominal = list(data.features.select_dtypes("category"))
+    model = streams.build(data.protected, nominal, 0, **streams.LEARNERS["cfsmote-hat"])
+    stream.evaluate(model.clone(), data.take(range(3000)))  # compiles
+    spent, marks = Counter[str](), []
+
+    def clocked(part: str, method: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: Any, **options: Any) -> Any:
+            start = time.perf_counter()
+            result = method(*arguments, **options)
+            spent[part] += time.perf_counter() - start
+            return result
+
+        return call
+
+    def samples() -> Iterator[Any]:
+        for n, sample in enumerate(stream.samples(data)):
+            if n == HEAD:
+                marks.append(time.perf_counter())
+            yield sample
+
+    with ExitStack() as patches:
+        for kind, part in [(Tree, "trees"), (stream.CFSMOTE, "model")]:
+            for name in ("learn_one", "predict_proba_one"):
+                patches.enter_context(
+                    mock.patch.object(kind, name, clocked(part, getattr(kind, name)))
+                )
+        start = time.perf_counter()
+        stream.evaluate(model, samples(), protected=data.protected, privileged=1)
+        total = time.perf_counter() - start
+
+    own = spent["model"] - spent["trees"]
+    yield Figure("CFSMOTE's own work / the whole run", own / total, at_most=0.25)
+    yield Figure(
+        f"Time for {len(data):,} samples / the first {HEAD:,}",
+        total / (marks[0] - start),
+        at_most=13,
+    )
+    yield Figure("The window, in MB", len(pickle.dumps(model._window)) / 1e6, at_most=200)
+    yield Figure("For scale: seconds for the run", total)
