@@ -1,4 +1,4 @@
-"""python -m benchmarks [PART ...]: measure, and rewrite those parts' files in benchmarks/results."""
+"""python -m benchmarks [PART ...]: measure, and rewrite those parts in benchmarks/results."""
 
 import csv
 import importlib

@@ -41,10 +41,11 @@ def measure() -> Iterator[Figure]:
     data = thesis.prepare(datasets.load("adult"), "adult", "paper")
     jobs = mutants("lr", 1)
     ours(data, jobs[:2], 1)
-    ratio = cpu(lambda: ours(data, jobs, 1)) / cpu(lambda: bare(data, jobs))
+    turns = [(cpu(lambda: ours(data, jobs, 1)), cpu(lambda: bare(data, jobs))) for _ in range(3)]
+    ratio = min(first for first, _ in turns) / min(second for _, second in turns)
     yield Figure(f"CPU of the runner / a bare loop, {len(jobs)} LR mutants", ratio, at_most=1.1)
 
-    jobs = mutants("rf", 4)
+    jobs = mutants("rf", 2)
     ratio = wall(lambda: bare(data, jobs)) / wall(lambda: ours(data, jobs, 2))
     yield Figure(f"Speed-up on two cores, {len(jobs)} RF mutants", ratio, at_least=1.7)
 

@@ -109,6 +109,14 @@ def test_the_thesis_operators_keep_dtype_and_values(data, kind, column):
         assert sorted(old) == sorted(new)
 
 
+def test_two_missing_values_are_no_change(data):
+    blank = op.MissingValues("skill", rate=0.1)(data)
+    assert (
+        op.changed_cells(data, blank),
+        op.changed_cells(blank, op.Shift("skill", rate=1)(blank)),
+    ) == (60, 540)
+
+
 def test_column_change_draws_uniformly_among_distinct_values(data):
     skewed = data.with_frame(data.frame.assign(town=["a"] * 590 + ["b"] * 9 + ["c"]))
     drawn = op.ColumnChange("town", rate=1)(skewed).frame["town"][:590]

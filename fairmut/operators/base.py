@@ -111,7 +111,7 @@ def whole_rows(rate: float, rows: int) -> int:
 
 def with_column(data: Dataset, name: Hashable, values: pd.Series) -> Dataset:
     """`data` with one column set by position, which is safe under repeated index labels."""
-    frame = data.frame.copy()
+    frame = data.frame.copy(deep=False)  # pandas copies on write
     frame[name] = values.set_axis(frame.index)
     return data.with_frame(frame)
 
@@ -164,5 +164,8 @@ def changed_rows(before: Dataset, after: Dataset) -> int:
 
 def differs(old: pd.Series, new: pd.Series) -> Mask:
     """Where two columns differ, by position. Two missing values are equal."""
+    if old.dtype == new.dtype == np.float64:
+        first, second = old.to_numpy(), new.to_numpy()
+        return np.asarray((first != second) & ~(np.isnan(first) & np.isnan(second)))
     codes, _ = pd.concat([old, new], ignore_index=True).factorize()
     return np.asarray(codes[: len(old)] != codes[len(old) :])

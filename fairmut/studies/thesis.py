@@ -1,5 +1,6 @@
 """What the thesis's studies share: its features, encoding, learners and split (section 4.1)."""
 
+import functools
 from typing import Any
 
 import pandas as pd
@@ -87,8 +88,14 @@ def train_and_count(
     mutant_seed: int,
 ) -> Row:
     """Mutate the training rows, fit on them, and count the outcomes on the untouched test rows."""
-    train, test = data.split(seed=split)
+    train, test = _split(data, split)
     mutant = operator(train, seed=mutant_seed) if operator else train
     model = seeded(learner, seed).fit(mutant.features, mutant.is_favourable)
     counts = metrics.count(test.is_favourable, model.predict(test.features), test.is_privileged)
     return {"changed": changed_cells(train, mutant), **counts}
+
+
+@functools.lru_cache(maxsize=1)
+def _split(data: Dataset, seed: int) -> tuple[Dataset, Dataset]:
+    """Hundreds of jobs in a row share a split, which costs a tenth of a logistic fit."""
+    return data.split(seed=seed)
