@@ -58,7 +58,8 @@ def every(*titles: str, **options: Any) -> dict[tuple[str, str], studies.Results
 
 
 def say(text: str) -> None:
-    display(Markdown(inspect.cleandoc(text)))
+    if text:
+        display(Markdown(inspect.cleandoc(text)))
 
 
 def coverage(results: studies.Results) -> None:
@@ -112,7 +113,11 @@ def figure(canvas: Figure, caption: str) -> None:
 
 
 def _cells(tag: str, texts: list[Any], attributes: str = "") -> str:
-    return "".join(f"<{tag}{attributes}>{html.escape(str(text))}</{tag}>" for text in texts)
+    """Only a long text may wrap."""
+    return "".join(
+        f"<{tag}{attributes}{' class=long' * (len(text) > 24)}>{html.escape(text)}</{tag}>"
+        for text in map(str, texts)
+    )
 
 
 def _caption(text: str) -> str:

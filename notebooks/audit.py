@@ -79,7 +79,7 @@ result
 #
 # Everything is in `result.table`, one row per fault and rate.
 
-# %%
+# %% tags=["hide-input"]
 fragile = result.table.query("verdict == 'fragile'").set_index(["fault", "rate"])
 table(fragile[["rows", "effect", "low", "high", "accuracy_change"]], "The fragile mutants.")
 

@@ -44,7 +44,7 @@ pages.coverage(found)
 # %% tags=["hide-input"]
 table(rates, "How often each thing happens in an audit, with exact 95% intervals.", ".1%")
 
-# %%
+# %% tags=["remove-input"]
 alarm, power, covered, uncorrected, ideal = rates["share"]
 say(f"""False alarms are {"within" if alarm <= 0.05 else "**not** within"} our bar of 5%, and the
     planted fault is found {"more" if power >= 0.9 else "**less**"} often than our bar of 90%.

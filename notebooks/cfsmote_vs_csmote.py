@@ -65,7 +65,7 @@ figure(
     "Cumulative scores along the stream, with signed gaps. Bands span the shuffles.",
 )
 
-# %%
+# %% tags=["remove-input"]
 if dataset == "adult":
     say("""## What each part of CFSMOTE adds
 

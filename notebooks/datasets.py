@@ -42,7 +42,7 @@ table(data.fact_table("lammers"), "Table 1 of the stream paper. It keeps rows wi
 # %% tags=["hide-input"]
 figure(plots.distributions(), "Figure 10. Class and group sizes of the complete rows.")
 
-# %%
+# %% tags=["remove-input"]
 bank = data.groups("bank")
 rate = bank["favourable"] / bank["rows"]
 assert rate["unprivileged"] > rate["privileged"]

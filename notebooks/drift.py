@@ -55,7 +55,7 @@ table(
     any one time is not.""",
 )
 
-# %%
+# %% tags=["remove-input"]
 if dataset == "adult":
     figure(plots.harm(found), "Each score under a fault, minus the same shuffle's without it.")
     table(

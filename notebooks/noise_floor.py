@@ -69,12 +69,12 @@ table(
     ".1f",
 )
 
-# %%
+# %% tags=["remove-input"]
 if len(winners):
     figure(plots.gains(winners), "A real gain passes the grey bar, and its blue interval clears 0.")
 say(chance.reading(winners))
 
-# %%
+# %% tags=["remove-input"]
 if dataset == "compas":
     say("""## Other hyperparameters
 

@@ -51,7 +51,7 @@ figure(
     means over the splits, and lines reach one standard deviation.""",
 )
 
-# %%
+# %% tags=["hide-input"]
 targets = editing.repair_targets(found)
 table(targets, "Our aim: a mean gap under 0.02, losing no more accuracy than EG.", ".4f")
 say(f"The guided repair meets the aim in {targets['met'].sum()} of {len(targets)} cases here.")

@@ -84,7 +84,7 @@ say(f"""Here the rule selects {names.join(selected, empty="nothing")}.
     The strongest correlation is {names.number(strength[strength.abs().idxmax()], ".2f")}, that of
     `{strength.abs().idxmax()}`. The thesis runs this strategy on [Adult](rq2_strategies) alone.""")
 
-# %%
+# %% tags=["remove-input"]
 if dataset == "adult":
     for signed in (False, True):
         figure(

@@ -50,7 +50,7 @@ table(scoreboard.counts(board), "The count. Facts about the data are kept apart 
 # ## Why numbers are missed
 
 # %% tags=["remove-input"]
-say(misses.explain(board, stored))
+say(misses.explain(board))
 
 # %% [markdown]
 # ## All numbers

@@ -29,7 +29,7 @@ winners = claims.winners(stored)
 # %% tags=["hide-input"]
 table(claims.verdicts(stored), "The thesis's claims, against our runs.")
 
-# %%
+# %% tags=["remove-input"]
 if len(winners):
     figure(
         plots.gains(winners),

@@ -19,10 +19,19 @@ def board(stored):
     return scoreboard.board(stored)
 
 
-def test_the_board_holds_every_published_score_and_explains_each_miss(board):
+def test_the_board_holds_every_published_score(board):
     assert (board["kind"] == "scores").sum() == 396 + 100
-    assert board[board["note"] == misses.UNEXPLAINED].empty
     assert board.loc[board["complete"].astype(bool), ["ours", "spread"]].notna().all(axis=None)
+
+
+def test_a_miss_gets_a_cause_only_with_evidence(board):
+    notes = board.set_index(["table", "dataset", "learner", "metric", "statistic"])["note"]
+    assert notes["4", "bank", "", "balance", "max"] == "Other rows"
+    assert notes["2", "adult", "", "sex", "missing"] == "Misprint"
+    row = board.query("table == '5' and dataset == 'compas' and learner == 'lr'").iloc[0].copy()
+    assert misses.note(row) == "The split"
+    row["published"] = 0.1
+    assert misses.note(row) == "Not found"
 
 
 def test_table_1_of_the_stream_paper_matches_to_the_digit(board):

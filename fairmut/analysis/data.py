@@ -26,6 +26,7 @@ def summaries() -> dict[str, pd.DataFrame]:
     }
     return {
         **{name: summary.columns(sets[name].frame) for name in (*thesis.DATASETS, "bank-full")},
+        "adult-complete": summary.columns(complete["adult"].frame),
         "groups": pd.concat(groups, names=["dataset", "selection"]),
         "correlations": pd.concat(correlations, names=["dataset"]).round(6).to_frame("correlation"),
     }
@@ -78,12 +79,16 @@ def fact_table(source: str) -> pd.DataFrame:
 
 
 def column_facts() -> pd.DataFrame:
-    """Every count and range of the thesis's Tables 2, 3, 4 and 11, with ours."""
+    """Every count and range of the thesis's Tables 2, 3, 4 and 11: `ours`, and on other rows."""
     table = published.read("herbay-columns")
-    ours = {name: stored(name).set_index("column") for name in table["dataset"].unique()}
-    return table.assign(
-        ours=[ours[r.dataset].at[r.column, r.statistic] for r in table.itertuples()]
-    )
+    others = table["dataset"].replace({"adult": "adult-complete", "bank": "bank-full"})
+    read = {name: stored(name).set_index("column") for name in {*table["dataset"], *others}}
+
+    def look_up(names: pd.Series) -> list[float]:
+        cells = zip(names, table["column"], table["statistic"], strict=True)
+        return [read[name][statistic].get(column) for name, column, statistic in cells]
+
+    return table.assign(ours=look_up(table["dataset"]), elsewhere=look_up(others))
 
 
 def column_table(dataset: str) -> pd.DataFrame:

@@ -11,7 +11,7 @@ NAMES = {
     **{"adult": "Adult", "compas": "COMPAS", "bank": "Bank", "bank-full": "Bank (full)"},
     **{"german": "German", "kdd": "KDD", "compas-source": "COMPAS (source)"},
     **{"lr": "LR", "rf": "RF", "svc": "SVC", "mlp": "MLP"},
-    **{"logistic": "Logistic regression", "boosting": "Boosted trees"},
+    **{"logistic": "Logistic", "boosting": "Boosting"},
     **{"cfsmote-hat": "CFSMOTE-HAT", "cfsmote-arf": "CFSMOTE-ARF", "csmote-hat": "C-SMOTE-HAT"},
     **{"fabboo-sp": "FABBOO-SP", "fabboo-eqop": "FABBOO-EQOP", "faht": "FAHT"},
     **{"hat": "HAT alone", "forest": "Forest alone", "recommended": "Recommended"},

@@ -15,12 +15,16 @@ from fairmut.studies.thesis import DATASETS, LEARNERS
 VERDICTS = REPRODUCED, MISSED, OPEN = "reproduced", "not reproduced", "can't be compared"
 COLUMNS = ["kind", "source", "table", "dataset", "learner", "statistic", "metric"]
 COLUMNS += ["published", "ours", "spread", "digits", "complete"]
+EVIDENCE = ["least", "most", "least_one_hot", "most_one_hot", "elsewhere", "published_sd"]
+"""What `misses` goes by."""
 
 
 def board(stored: Stored) -> pd.DataFrame:
     """One row per number. `kind` tells scores from facts about the data."""
     parts = [*_thesis(stored), *_streams(stored), *_data()]
-    table = pd.concat([part.reindex(columns=COLUMNS) for part in parts], ignore_index=True)
+    table = pd.concat(
+        [part.reindex(columns=COLUMNS + EVIDENCE) for part in parts], ignore_index=True
+    )
     table["verdict"] = judge(table)
     table["note"] = [
         misses.note(row) if row.verdict == MISSED else "" for row in table.itertuples()
@@ -86,9 +90,11 @@ def _over_splits(table: int, rows: pd.DataFrame, noise: Results) -> pd.DataFrame
     else:
         scores = thesis.absolute(part.of(operator="none").table)
     metric = rows["metric"]
-    return rows.assign(
-        ours=metric.map(scores.mean()), spread=metric.map(scores.std()), complete=part.complete
-    )
+    seen = pd.concat([scores, rows.set_index("metric")[["ours"]].T])  # with our split 0
+    one_hot = thesis.absolute(noise.of(experiment=["one-hot"] * (table == 5)).table)
+    found = dict(ours=scores.mean(), spread=scores.std(), least=seen.min(), most=seen.max())
+    found |= dict(least_one_hot=one_hot.min(), most_one_hot=one_hot.max())
+    return rows.assign(**{k: metric.map(v) for k, v in found.items()}, complete=part.complete)
 
 
 def _over_mutants(table: int, rows: pd.DataFrame, own: Results, noise: Results) -> pd.DataFrame:
@@ -104,8 +110,17 @@ def _over_mutants(table: int, rows: pd.DataFrame, own: Results, noise: Results) 
         levels[metric] if is_level else pd.Series([fold[key][metric] for fold in folds]).std()
         for key, metric, is_level in zip(rows["statistic"], rows["metric"], level, strict=True)
     ]
+    elsewhere = [
+        thesis.statistics(table, pd.concat([splits.of(split=split).table, mutants]))
+        for split, mutants in noise.of(experiment="blind-splits").table.groupby("split")
+    ]
+    keys = list(zip(rows["statistic"], rows["metric"], strict=True))
+    values = pd.DataFrame([[found[a][b] for found in elsewhere] for a, b in keys], dtype=float)
     return rows.assign(
-        spread=np.sqrt(2) * np.array(spread), complete=own.complete & (splits.complete | ~level)
+        spread=np.sqrt(2) * np.array(spread),
+        least=values.min(axis="columns"),
+        most=values.max(axis="columns"),
+        complete=own.complete & (splits.complete | ~level),
     )
 
 

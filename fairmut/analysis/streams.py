@@ -68,7 +68,8 @@ def agreement(dataset: str, results: Results, learners: Sequence[str]) -> str:
         misses = join(
             f"{name(k)} ({r.ours:.1f} against {r.published:.1f})" for k, r in far.iterrows()
         )
-        near = f"{len(both) - len(far)} of {len(both)} figures are near. Not near: {misses}."
+        near = f"{len(both) - len(far)} of {len(both)} figures are near."
+        near += f" Not near: {misses}." if len(far) else ""
         lines.append(f"- **{name(learner)}**: {near if len(both) else 'no shuffle is stored yet.'}")
     return "\n".join(lines)
 

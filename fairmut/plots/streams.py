@@ -47,7 +47,8 @@ def curves(results: Results, learners: Sequence[str]) -> Figure:
                 style.band(
                     ax, values.groupby(values.index / 1000), style.COLOURS[learner], name(learner)
                 )
-    canvas.supxlabel("thousands of samples", fontsize=10)
+    for ax in axes[2:]:
+        ax.set_xlabel("thousands of samples")
     style.legend(canvas)
     return canvas
 
