@@ -19,10 +19,10 @@ NOTES = {
         the mutants on other splits was affordable for logistic regression alone.""",
     "Their spread": """Ours lies within two of the paper's own standard deviations.""",
     "Another learner": """Our learner differs by design, as the [manual](../manual/streams) lists.
-        C-SMOTE and FABBOO were published on MOA's trees, and FAHT with a merit that ignores fairness
-        for nominal features. We didn't rebuild those to confirm that this is the whole cause.""",
-    "Not found": """Neither another split nor, for logistic regression's baseline, another encoding
-        explains it. The thesis's features or preprocessing may differ from our reading.""",
+        C-SMOTE and FABBOO were published on MOA's trees, and FAHT with a merit that ignores
+        fairness for nominal features. We didn't rebuild those to confirm the cause.""",
+    "Not found": """None of our runs gives this value. It may be one of the rule's chance misses, or
+        the source's features or preprocessing may differ from our reading.""",
 }
 
 

@@ -1,20 +1,19 @@
 """The audit: train with and without each fault until every verdict is in."""
 
 import os
-from collections import Counter
 from collections.abc import Hashable, Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 
-from fairmut import models, runner, training
+from fairmut import models, runner
 from fairmut.auditing import breakdown, screening, verdicts
 from fairmut.auditing import faults as catalogue
 from fairmut.auditing.faults import Faults, Mutant
+from fairmut.auditing.lab import Lab
 from fairmut.auditing.result import COLUMNS, Audit
 from fairmut.auditing.trial import Trial, fingerprint
 from fairmut.auditing.verdicts import LOOKS, Rules
@@ -23,7 +22,7 @@ from fairmut.data.selection import parts
 from fairmut.errors import InputError, require_choice
 from fairmut.guided.search import Search
 from fairmut.guided.worst import WorstCase, behind
-from fairmut.jobs import Job, Row, digest, seed_for
+from fairmut.jobs import Row
 from fairmut.operators.base import check_seed
 from fairmut.store import Store
 
@@ -101,6 +100,8 @@ def audit(
     if not isinstance(data, Dataset):
         raise InputError("audit needs a Dataset: Dataset(frame, target=..., favourable=..., ...).")
     check_seed(seed)
+    if out is not None and Path(out).is_file():
+        raise InputError(f"{out} is a file. Name a folder for the report and the scores.")
     rules, estimator = Rules(metric, margin, limit, tolerate), models.resolve(model)
     rates = None if rates is None else parts(rates)
     mutants = catalogue.choose(faults, rates)
@@ -131,7 +132,7 @@ def audit(
         folder.mkdir(parents=True, exist_ok=True)
         dispatch = stack.enter_context(runner.workers(data, n_jobs=n_jobs, scheduler=scheduler))
         trial = Trial(models.seeded(estimator, 0), hidden, split_by)
-        lab = _Lab(trial, dispatch, Store(folder / "scores.csv"), checksum(data), seed, progress)
+        lab = Lab(trial, dispatch, Store(folder / "scores.csv"), checksum(data), seed, progress)
         lab.context = [VERSION, lab.checksum, data.frame.dtypes.astype(str).tolist(), seed]
         lab.context += [fingerprint(trial.model), repr(hidden), repr(split_by)]
         mutants, column_notes = _aim_at_columns(mutants, data, lab)
@@ -175,7 +176,7 @@ def _require_many(data: Dataset, split_by: Hashable) -> None:
 
 
 def _aim_at_columns(
-    mutants: list[Mutant], data: Dataset, lab: "_Lab"
+    mutants: list[Mutant], data: Dataset, lab: Lab
 ) -> tuple[list[Mutant], list[str]]:
     """Give each named column fault the column that the model leans on most, and say which."""
     if not any(map(catalogue.lacks_column, mutants)):
@@ -196,9 +197,7 @@ def _aim_at_columns(
     return [found for _, found in aimed if found], notes
 
 
-def _settle(
-    mutants: list[Mutant], baseline: pd.DataFrame, rules: Rules, lab: "_Lab"
-) -> pd.DataFrame:
+def _settle(mutants: list[Mutant], baseline: pd.DataFrame, rules: Rules, lab: Lab) -> pd.DataFrame:
     """Look after 5, 10, 20 and 40 repeats, and give more only to the undecided mutants."""
     rows: dict[int, Row] = {}
     undecided = dict(enumerate(mutants))
@@ -218,83 +217,3 @@ def _settle(
             rows[n] = row | {"within_limit": bool(row["within_limit"]) if gated else None}
     table = pd.DataFrame(rows.values(), columns=COLUMNS)
     return table.astype({"rows": "Int64", "rate": float, "within_limit": "boolean"})
-
-
-@dataclass
-class _Lab:
-    """Trains the fits of one audit, or finds them in its store."""
-
-    trial: Trial
-    dispatch: runner.Dispatch
-    store: Store
-    checksum: str
-    seed: int
-    progress: bool
-    context: list[object] = field(default_factory=list)
-    runs: dict[int | None, pd.DataFrame] = field(default_factory=dict)
-    """The scores so far, by repeat: the baseline's under None, each mutant's under its number."""
-    warnings: Counter[str] = field(default_factory=Counter)
-
-    def reliance(self) -> pd.Series:
-        """From one more fit, on a split of its own."""
-        (outcome,) = self.dispatch({"pilot": Job({}, self.trial.reliance, self._seeds("pilot"))})
-        self._require_success(outcome.error)
-        return outcome.values["reliance"]
-
-    def baseline(self, cross: Hashable | None) -> pd.DataFrame:
-        key = dict(fault="none", column=None, group=None, label=None, rate=0.0)
-        for repeats in (1, LOOKS[-1]):  # a model that can't be trained at all fails at once
-            jobs = self._jobs(key, self.trial.baseline, repeats, repr(cross), cross=cross)
-            causes = self._run({None: jobs}, "baseline" if repeats > 1 else None)
-            self._require_success(causes.get(None))
-        return self.runs[None]
-
-    def train(self, mutants: dict[int, Mutant], repeats: int) -> dict[int | None, str]:
-        """Bring mutants up to this many repeats. Returns the causes of those that failed."""
-        batches: dict[int | None, dict[str, Job]] = {
-            n: self._jobs(
-                m.key, self.trial.mutant, repeats, fingerprint(m.operator), operator=m.operator
-            )
-            for n, m in mutants.items()
-        }
-        return self._run(batches, f"{len(mutants)} mutants to {repeats} repeats")
-
-    def _seeds(self, repeat: int | str) -> Row:
-        return {name: seed_for(int(self.seed), repeat, name) for name in ("split", "seed")}
-
-    def _jobs(self, key: Row, work: Any, repeats: int, mark: str, **more: Any) -> dict[str, Job]:
-        jobs = {}
-        for repeat in range(repeats):
-            seeds = self._seeds(repeat)
-            id_ = digest([repr(self.context), key["fault"], mark, repeat])[:16]
-            jobs[id_] = Job({**key, "repeat": repeat, **seeds}, work, seeds | more)
-        return jobs
-
-    def _run(
-        self, batches: dict[int | None, dict[str, Job]], title: str | None
-    ) -> dict[int | None, str]:
-        stored = self.store.read()
-        missing = {i: j for b in batches.values() for i, j in b.items() if i not in stored.index}
-        failures = {}
-        if missing:
-            title = title if self.progress else None
-            tally = training.train(
-                missing, self.dispatch, self.store, checksum=self.checksum, progress=title
-            )
-            self.warnings += tally.warnings
-            stored, failures = self.store.read(), tally.failures
-        causes = {}
-        for n, jobs in batches.items():
-            self.runs[n] = training.collect(jobs, stored).set_index("repeat")
-            if failed := [failures[id_] for id_ in jobs if id_ in failures]:
-                causes[n] = " ".join(failed[0].split())[:300]
-        return causes
-
-    @staticmethod
-    def _require_success(error: str | None) -> None:
-        if error:
-            raise InputError(
-                f"The model fails on the unmutated data: {error}\nIt gets a DataFrame that may "
-                "hold text and missing values. Put an encoder and an imputer before it in a "
-                "Pipeline, or use a named model such as 'logistic'."
-            )

@@ -64,6 +64,7 @@ def test_names_stay_text_in_the_report_and_in_spreadsheets(data, tmp_path, run):
         (["--metric", "accuracy"], "'spd'"),
         (["--tolerate", "0.1"], "--limit"),
         (["--split-by", "housing"], "too few to split by"),
+        (["--out", __file__], "Name a folder"),
         (["--seed", "-1"], "whole number"),
     ],
 )
