@@ -27,7 +27,10 @@ model = "logistic"  # forest, boosting, svc, mlp, or module:callable
 metric = "spd"
 limit = None
 tolerate = None
-hide = ()
+faults = None  # a name, or a list of them
+rates = None
+hide = categorical = ()
+split_by = cross = None
 out = None
 seed = 0
 n_jobs = -1
@@ -42,6 +45,7 @@ from fairmut.pages import say, table
 pages.check_parameters()
 roles = dict(target=target, favourable=favourable, protected=protected, privileged=privileged)
 options = dict(metric=metric, limit=limit, tolerate=tolerate, hide=hide, out=out, seed=seed)
+options |= dict(faults=faults, rates=rates, categorical=categorical, split_by=split_by, cross=cross)
 options |= dict(n_jobs=n_jobs, scheduler=scheduler)
 
 # %% [markdown]

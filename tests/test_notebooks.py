@@ -5,7 +5,7 @@ import jupytext
 import nbformat
 import papermill
 import pytest
-from support import ROOT
+from support import ROLES, ROOT
 
 import fairmut
 
@@ -39,6 +39,14 @@ def test_papermill_trains_what_the_folder_lacks(tmp_path):
     done = papermill.execute_notebook(ROOT / "notebooks/guided.ipynb", None, parameters)
     assert "**24 of 24** runs at quick scale" in nbformat.writes(done)
     assert len((tmp_path / "guided/compas.csv").read_text().splitlines()) == 25
+
+
+def test_papermill_audits_a_users_file(data, tmp_path):
+    data.frame.replace({"yes": "<=50K"}).to_csv(tmp_path / "people.csv", index=False)
+    parameters = ROLES | dict(dataset=str(tmp_path / "people.csv"), favourable="<=50K", n_jobs=1)
+    parameters |= dict(faults="label_bias", rates=0.5, out=str(tmp_path))
+    papermill.execute_notebook(ROOT / "notebooks/audit.ipynb", None, parameters)
+    assert "label_bias at 50%" in (tmp_path / "report.html").read_text()
 
 
 @pytest.mark.parametrize(
