@@ -88,7 +88,8 @@ class Search:
     def add(self, rows: Rows, kinds: Rows) -> None:
         self.rows = np.concatenate([self.rows, rows])
         self._kind_of[rows] = kinds
-        self._refit()
+        if rows.size:
+            self._refit()
 
     def result(self, count: int | None = None) -> Edits:
         """The first `count` edits, or all."""

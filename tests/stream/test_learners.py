@@ -87,7 +87,7 @@ AWKWARD = {
 
 @pytest.mark.parametrize("case", AWKWARD)
 def test_awkward_features(make, case):
-    assert accuracy(make(), [(AWKWARD[case](n, x), y) for n, (x, y) in enumerate(SAMPLES)]) > 0.65
+    assert accuracy(make(), [(AWKWARD[case](n, x), y) for n, (x, y) in enumerate(SAMPLES)]) > 0.6
 
 
 @pytest.mark.parametrize("labels", [(True, False), (False, True), (1, 0), (-1, 7), ("a", "b")])

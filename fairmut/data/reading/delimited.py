@@ -54,9 +54,10 @@ def grid(text: str, reading: Reading) -> tuple[pd.DataFrame, pd.Series]:
     widths: dict[int, int] = {}
     while chunk := dict(islice(rows, 50_000)):  # in chunks, since lists of text are bulky
         widths |= {line: len(cells) for line, cells in chunk.items()}
-        if max(map(len, chunk.values())) > MOST_COLUMNS:
+        if (width := max(map(len, chunk.values()))) > MOST_COLUMNS:
             raise InputError(f"The table is over the limit of {MOST_COLUMNS:,} columns. Trim it.")
-        chunks.append(pd.DataFrame(chunk.values(), index=list(chunk), dtype="string"))
+        padded = [cells + [""] * (width - len(cells)) for cells in chunk.values()]
+        chunks.append(pd.DataFrame(padded, index=list(chunk), dtype="string"))
     if not chunks:
         raise InputError("The file is empty.")
     return pd.concat(chunks).fillna(""), pd.Series(widths)

@@ -80,7 +80,9 @@ def _parquet(content: bytes, reading: Reading) -> pd.DataFrame:
 
 
 def _workbook(content: bytes, reading: Reading) -> pd.DataFrame:
-    sheets = pd.read_excel(io.BytesIO(content), None, header=None, dtype=str, na_filter=False)
+    sheets = pd.read_excel(
+        io.BytesIO(content), None, engine="calamine", header=None, dtype=str, na_filter=False
+    )
     grids = {name: cells.iloc[reading.skip_rows :] for name, cells in sheets.items() if len(cells)}
     if reading.sheet is not None:
         require_choice("sheet", reading.sheet, grids)
