@@ -24,6 +24,7 @@
 # CFSMOTE-ARF is too slow for this many runs. The [recommended learner](recommended) stands in for
 # it, on river's compiled forest. "HAT alone" and "Forest alone" are the plain base learners. A
 # rolling score covers the last 6% of the stream.
+# FABBOO has three trees here, not ten, for the same reason of cost.
 
 # %% tags=["parameters"]
 dataset = "bank-full"  # adult or bank-full

@@ -10,9 +10,8 @@ NOTES = {
     "Misprint": """No selection of rows that we tried gives this value. It is a slip in the thesis
         (see below) or in the machine-read text.""",
     "The split": """The published value lies within what other splits give us. For Tables 7 and 8
-        that was tested by rerunning one fold of logistic regression's mutants on ten other splits:
-        these statistics hang on the split far more than on the fold, which the rule doesn't allow
-        for.""",
+        that was tested by rerunning one fold of logistic regression's mutants on ten other splits.
+        The rule takes the spread of these statistics from the folds alone, which is too strict.""",
     "Encoding": """No split gives this value with label encoding, but one does with one-hot
         categories, which the thesis may have used.""",
     "Untested": """A statistic of Table 7 or 8, for which the split is the likely cause. Rerunning

@@ -76,13 +76,13 @@ def _thesis(stored: Stored) -> Iterator[pd.DataFrame]:
             if table in (7, 8):
                 rows = _over_mutants(table, rows, study.of(learner=learner), noise)
             else:
-                rows = _over_splits(table, rows, noise)
+                rows = _over_splits(table, dataset, rows, noise)
             fine = (table == 7) & rows["statistic"].isin(["mean", "sd"])
             keys = dict(kind="scores", source="herbay", table=str(table), dataset=dataset)
             yield rows.assign(**keys, learner=learner, digits=np.where(fine, 3, 2))
 
 
-def _over_splits(table: int, rows: pd.DataFrame, noise: Results) -> pd.DataFrame:
+def _over_splits(table: int, dataset: str, rows: pd.DataFrame, noise: Results) -> pd.DataFrame:
     """The thesis's split is unknown, so its value is held against ours over many."""
     part = noise.of(experiment="splits" if table == 5 else "coarse")
     if table == 10:
@@ -91,7 +91,8 @@ def _over_splits(table: int, rows: pd.DataFrame, noise: Results) -> pd.DataFrame
         scores = thesis.absolute(part.of(operator="none").table)
     metric = rows["metric"]
     seen = pd.concat([scores, rows.set_index("metric")[["ours"]].T])  # with our split 0
-    one_hot = thesis.absolute(noise.of(experiment=["one-hot"] * (table == 5)).table)
+    same_rows = table == 5 or (table, dataset) == (6, "bank")  # Bank is not coarsened
+    one_hot = thesis.absolute(noise.of(experiment="one-hot" if same_rows else []).table)
     found = dict(ours=scores.mean(), spread=scores.std(), least=seen.min(), most=seen.max())
     found |= dict(least_one_hot=one_hot.min(), most_one_hot=one_hot.max())
     return rows.assign(**{k: metric.map(v) for k, v in found.items()}, complete=part.complete)

@@ -10,14 +10,15 @@ from fairmut.studies import streams
 from fairmut.studies.protocol import Study
 
 # CFSMOTE-ARF would take the study's whole budget. `recommended` stands in for it, on river's
-# compiled forest, and `forest` is that forest alone.
+# compiled forest, and `forest` is that forest alone. FABBOO gets three trees for its ten.
 LEARNERS: dict[str, dict[str, Any]] = {
     "hat": streams.LEARNERS["hat"],
     "forest": dict(method="alone", base="compiled"),
     **{
         name: streams.LEARNERS[name]
-        for name in ("faht", "recommended", "csmote-hat", "cfsmote-hat", "fabboo-sp", "fabboo-eqop")
+        for name in ("faht", "recommended", "csmote-hat", "cfsmote-hat")
     },
+    **{name: dict(streams.LEARNERS[name], n_models=3) for name in ("fabboo-sp", "fabboo-eqop")},
 }
 FAULTS = {
     "none": None,
