@@ -31,6 +31,8 @@ sphinx:
     autodoc_member_order: bysource
     napoleon_use_ivar: true
     bibtex_default_style: plain
+    html_context:
+      default_mode: light
     html_theme_options:
       navbar_persistent: []
       use_download_button: false

@@ -72,6 +72,8 @@ if dataset == "adult":
 say(drift.advice(found))
 
 # %% [markdown]
+# Any disturbance makes a tree grow differently from then on, so late swings in either direction
+# are partly chance.
 # A learner that ignores a fault may simply be slow to learn anything, so read the harm beside the
 # levels. And any learner that corrects its gap from labels corrects it towards *those* labels:
 # biased ones mislead the correction too.

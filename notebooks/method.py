@@ -42,10 +42,14 @@ rows = examples.rows(datasets.load("adult"), ["age", "education", "relationship"
 
 # %%
 change = operators.ColumnChange("relationship", rate=0.5)
+
+# %% tags=["hide-input"]
 table(examples.mutated(rows, change), "Column change. Each drawn row gets another observed value.")
 
 # %%
 shuffle = operators.ColumnShuffle("relationship", rate=0.5)
+
+# %% tags=["hide-input"]
 table(examples.mutated(rows, shuffle), "Column shuffle. The drawn rows swap their values.")
 
 # %% [markdown]

@@ -28,6 +28,8 @@ rows = examples.rows(datasets.load("german"), ["age", "housing"])
 
 # %%
 operator = operators.MissingValues("housing", rate=1, group="unprivileged")
+
+# %% tags=["hide-input"]
 table(examples.mutated(rows, operator), "A column left blank for women.")
 
 # %% [markdown]
@@ -37,6 +39,8 @@ table(examples.mutated(rows, operator), "A column left blank for women.")
 
 # %%
 operator = operators.Shift("age", rate=1, by=1.0, group="unprivileged")
+
+# %% tags=["hide-input"]
 table(examples.mutated(rows, operator), "A number that reads too high for women.")
 
 # %% [markdown]
@@ -46,6 +50,8 @@ table(examples.mutated(rows, operator), "A number that reads too high for women.
 
 # %%
 operator = operators.Noise("age", rate=0.5, scale=0.5)
+
+# %% tags=["hide-input"]
 table(examples.mutated(rows, operator), "A number that is off in half the rows.")
 
 # %% [markdown]
@@ -55,6 +61,8 @@ table(examples.mutated(rows, operator), "A number that is off in half the rows."
 
 # %%
 operator = operators.DropColumn("housing")
+
+# %% tags=["hide-input"]
 table(examples.mutated(rows, operator), "A column lost altogether.")
 
 # %% [markdown]

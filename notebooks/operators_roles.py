@@ -30,6 +30,8 @@ rows = examples.rows(datasets.load("german"), ["age", "housing"])
 
 # %%
 operator = operators.LabelFlip(rate=1, group="unprivileged", label="favourable")
+
+# %% tags=["hide-input"]
 table(examples.mutated(rows, operator), "Label bias against women.")
 
 # %% [markdown]
@@ -39,6 +41,8 @@ table(examples.mutated(rows, operator), "Label bias against women.")
 
 # %%
 operator = operators.GroupFlip(rate=0.3)
+
+# %% tags=["hide-input"]
 table(examples.mutated(rows, operator), "Two rows in the wrong group.")
 
 # %% [markdown]
@@ -49,6 +53,8 @@ table(examples.mutated(rows, operator), "Two rows in the wrong group.")
 
 # %%
 operator = operators.Proxy(rate=0.5)
+
+# %% tags=["hide-input"]
 table(examples.mutated(rows, operator), "A column that betrays the group in half the rows.")
 
 # %% [markdown]

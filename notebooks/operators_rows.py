@@ -26,6 +26,8 @@ rows = examples.rows(datasets.load("german"), ["age", "housing"])
 
 # %%
 operator = operators.DropRows(rate=1, group="unprivileged", label="favourable")
+
+# %% tags=["hide-input"]
 table(examples.mutated(rows, operator), "Women with good credit go missing.")
 
 # %% [markdown]
@@ -35,6 +37,8 @@ table(examples.mutated(rows, operator), "Women with good credit go missing.")
 
 # %%
 operator = operators.DuplicateRows(rate=1, group="privileged", label="favourable")
+
+# %% tags=["hide-input"]
 table(examples.mutated(rows, operator), "Men with good credit appear twice.")
 
 # %% [markdown]
@@ -44,4 +48,6 @@ table(examples.mutated(rows, operator), "Men with good credit appear twice.")
 
 # %%
 operator = operators.ShuffleRows(rate=1)
+
+# %% tags=["hide-input"]
 table(examples.mutated(rows, operator), "The same rows in another order.")

@@ -27,6 +27,8 @@ train, _ = adult.split(seed=0)
 
 # %%
 first = operators.Redistribute(rate=1.0)(train)
+
+# %% tags=["hide-input"]
 figure(
     plots.cells({"Before": train, "After": first}, ["income"]),
     "Figure 16. The first strategy. Within each class the groups end up equal, to one row.",
@@ -40,6 +42,8 @@ figure(
 
 # %%
 selected = strategies.correlated_attributes(train)
+
+# %% tags=["remove-input"]
 assert set(selected.index) == set(redistribution.ATTRIBUTES["adult"])
 say(f"""Sex still correlates by more than 0.1 with
     {names.join(f"`{column}` ({names.number(r, '.2f')})" for column, r in selected.items())}.
@@ -49,7 +53,10 @@ say(f"""Sex still correlates by more than 0.1 with
 # ## Within each cell of class and attributes
 
 # %%
-second = operators.Redistribute(rate=1.0, attributes=tuple(selected.index))(train)
+attributes = tuple(selected.index)
+second = operators.Redistribute(rate=1.0, attributes=attributes)(train)
+
+# %% tags=["hide-input"]
 figure(
     plots.cells({"Before": train, "After": second}, ["income", *selected.index]),
     "Figure 18. The second strategy, by income, relationship and hours per week.",

@@ -27,7 +27,14 @@ SHARED = ["fairmut/**/*.py", "fairmut/**/*.jinja", "book/_ext/*.py", "requiremen
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", generate, priority=100)
+    app.connect("html-page-context", drop_thebe, priority=900)
     return {"parallel_read_safe": True}
+
+
+def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    """Jupyter Book adds its live-code scripts unasked, and twice, which is an error in browsers."""
+    scripts = context["script_files"]
+    scripts[:] = [s for s in scripts if "thebe" not in f"{s.filename}{s.attributes}"]
 
 
 def generate(app: Sphinx, config: Config) -> None:

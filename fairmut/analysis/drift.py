@@ -34,7 +34,7 @@ def harm(results: Results) -> pd.DataFrame:
 
 
 def peaks(results: Results) -> pd.DataFrame:
-    """By fault and learner: the largest change of each score, and the samples until recovery.
+    """By fault and learner: each score's largest change under it, and the samples to recover.
 
     A learner has recovered at the first checkpoint after the fault at which its rolling SPD is
     within `RECOVERED` of the clean run's and stays there for a whole window.
@@ -42,7 +42,8 @@ def peaks(results: Results) -> pd.DataFrame:
     rows = {}
     for (fault, learner), curve in harm(results).groupby(["fault", "learner"], sort=False):
         curve, length = curve.set_index("samples"), curve["samples"].max()
-        during = curve.loc[drift.SCHEDULE.start * length :, SHOWN]
+        clear = drift.SCHEDULE.stop + WINDOW / drift.CHECKPOINTS
+        during = curve.loc[drift.SCHEDULE.start * length : clear * length, SHOWN]
         after = curve.loc[drift.SCHEDULE.stop * length :, "spd"].abs()
         calm = after[::-1].rolling(WINDOW, min_periods=1).max()[::-1] <= RECOVERED
         rows[fault, learner] = [
@@ -79,8 +80,8 @@ def levels(results: Results) -> pd.DataFrame:
 def advice(results: Results) -> str:
     """Which learner to trust under each fault, and without one."""
     clean = levels(results).dropna(subset="spd")
-    if clean.empty:
-        return "No run is stored yet."
+    if len(clean) < 2:
+        return "Too few learners are stored to compare."
     accurate, even, fair = (
         clean["Balanced accuracy, rolling"],
         clean["SPD, rolling"],
@@ -93,7 +94,8 @@ def advice(results: Results) -> str:
         f"({number(even.min())}) and {name(fair.idxmin())} the smallest EOD ({number(fair.min())})."
     ]
     for fault, table in peaks(results).groupby("fault"):
-        table = table.droplevel("fault")
+        if len(table := table.droplevel("fault")) < 2:
+            continue
         moved, never = table["eod"].abs(), table.index[np.isinf(table["recovery"].astype(float))]
         lasting = (
             f" SPD doesn't recover by the end for {', '.join(map(name, never))}."

@@ -61,9 +61,12 @@ def sections(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
         for column, more in [("published", 0), ("ours", 1), ("spread", 1)]:
             digits = rows["digits"] + more * (rows["kind"] == "scores")
             shown[column] = list(map(number, rows[column], digits.map(",.{:.0f}f".format)))
-        good = (rows["verdict"] == REPRODUCED).sum()
+        tally = rows["verdict"].value_counts()
+        counted = ", ".join(
+            f"{tally[verdict]} {verdict}" for verdict in VERDICTS if verdict in tally
+        )
         where = f"section {title}" if "." in title else f"Table {title}"
-        yield f"{name(source)}, {where}. {good} of {len(rows)} reproduced.", shown
+        yield f"{name(source)}, {where}. {counted}.", shown
 
 
 def _thesis(stored: Stored) -> Iterator[pd.DataFrame]:

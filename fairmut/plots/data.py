@@ -18,11 +18,9 @@ def distributions() -> Figure:
     canvas, axes = style.figure(1, len(DATASETS))
     for ax, dataset in zip(axes, DATASETS, strict=True):
         groups = summaries.groups(dataset, "complete")
-        counts = {
-            "unfavourable": groups["rows"] - groups["favourable"],
-            "favourable": groups["favourable"],
-        }
+        counts = {"no": groups["rows"] - groups["favourable"], "yes": groups["favourable"]}
         _bars(ax, pd.DataFrame(counts).T, name(dataset))
+        ax.set_xlabel("favourable")
     style.legend(canvas)
     return canvas
 
