@@ -72,7 +72,7 @@ if dataset == "adult":
         The paper's text resets the base learner when its error rises. Its authors' implementation
         resets when accuracy rises, and that rule is used above. Here each part is varied alone.""")
     table(
-        streams.differences(found, streams.ABLATION),
+        streams.differences(found),
         "Each variant minus CFSMOTE-HAT. Points, paired by shuffle, ± the standard error.",
     )
     say(streams.ablation(found))

@@ -74,38 +74,35 @@ def agreement(dataset: str, results: Results, learners: Sequence[str]) -> str:
     return "\n".join(lines)
 
 
-def differences(results: Results, learners: Sequence[str]) -> pd.DataFrame:
-    """Each learner minus the first, in points, paired by shuffle: mean ± standard error."""
-    first, *others = (
-        in_paper_units(results.of(learner=k).table.set_index("repeat")) for k in learners
-    )
+def _changes(results: Results) -> dict[str, pd.DataFrame]:
+    """Each variant of the ablation minus CFSMOTE-HAT, in points, by shuffle."""
+    tables = (results.of(learner=key).table.set_index("repeat") for key in ABLATION)
+    first, *others = map(in_paper_units, tables)
+    return {key: (other - first).dropna() for key, other in zip(ABLATION[1:], others, strict=True)}
+
+
+def differences(results: Results) -> pd.DataFrame:
+    """The ablation's changes as mean ± standard error."""
+
+    def cell(change: pd.Series) -> str:
+        mean, error = number(change.mean(), "+.2f"), number(change.sem(), ".2f")
+        return f"{mean} ± {error}" if len(change) else ABSENT
+
     columns = {
-        learner: [
-            ABSENT
-            if change.isna().all()
-            else f"{number(change.mean(), '+.2f')} ± {number(change.sem(), '.2f')}"
-            for _, change in (other - first).items()
-        ]
-        + [runs(results.of(learner=learner))]
-        for learner, other in zip(learners[1:], others, strict=True)
+        learner: [*(cell(changes[metric]) for metric in changes), runs(results.of(learner=learner))]
+        for learner, changes in _changes(results).items()
     }
-    return pd.DataFrame(columns, index=pd.Index([*first.columns, "Shuffles"], name="metric"))
+    return pd.DataFrame(columns, pd.Index([*PERFORMANCE, *FAIRNESS, "Shuffles"], name="metric"))
 
 
 def ablation(results: Results) -> str:
     """For each variant, the scores that it moves by more than a point and two standard errors."""
-    first, *others = (
-        in_paper_units(results.of(learner=k).table.set_index("repeat")) for k in ABLATION
-    )
     lines = []
-    for learner, other in zip(ABLATION[1:], others, strict=True):
-        change = (other - first).dropna()
-        moved = change.mean()[change.mean().abs() > (2 * change.sem()).clip(lower=1)]
-        listed = join(
-            (f"{name(k)} ({number(v, '+.1f')})" for k, v in moved.items()), empty="nothing"
-        )
+    for learner, change in _changes(results).items():
         if len(change) > 1:
-            lines.append(f"- **{name(learner)}** moves {listed}.")
+            moved = change.mean()[change.mean().abs() > (2 * change.sem()).clip(lower=1)]
+            listed = (f"{name(metric)} ({number(by, '+.1f')})" for metric, by in moved.items())
+            lines.append(f"- **{name(learner)}** moves {join(listed, empty='nothing')}.")
     return "By more than a point and two standard errors:\n\n" + "\n".join(lines) if lines else ""
 
 

@@ -53,8 +53,7 @@ class Trial:
                 raise InputError(f"An operator returns a Dataset, not a {type(mutant).__name__}.")
             rows = changed_rows(train, mutant)
         hide = [name for name in self.hide if name in mutant.frame]
-        predicted = models.fit(self.model, mutant, seed=seed, hide=hide)(seen.frame)
-        return {"rows": rows, **metrics.count(test.is_favourable, predicted, test.is_privileged)}
+        return {"rows": rows, **models.tally(self.model, mutant, seen, seed=seed, hide=hide)}
 
     def reliance(self, data: Dataset, *, split: int, seed: int) -> Row:
         """For each column but the protected one, the predictions that change if it is shuffled."""
