@@ -44,9 +44,11 @@ def resolve(model: Any) -> Any:
 def seeded(model: Any, seed: int) -> Any:
     """An unfitted copy with every `random_state` in it set."""
     fresh = clone(model, safe=False)
-    for name in getattr(fresh, "get_params", dict)():
+    for name, value in getattr(fresh, "get_params", dict)().items():
         if name.split("__")[-1] == "random_state":
             fresh.set_params(**{name: seed})
+        elif hasattr(value, "split") and hasattr(value, "random_state"):  # a splitter has no params
+            value.random_state = seed
     return fresh
 
 

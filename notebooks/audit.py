@@ -52,7 +52,7 @@ options |= dict(n_jobs=n_jobs, scheduler=scheduler)
 # ## One call
 
 # %%
-data = fairmut.read(dataset, **roles, unprivileged=unprivileged)
+data = fairmut.read(dataset, **roles, unprivileged=unprivileged, categorical=categorical)
 result = fairmut.audit(data, load_model(model), **options)
 
 # %% tags=["remove-input"]

@@ -102,6 +102,28 @@ def test_a_refusal_names_the_remedy(content, flags, remedy, tmp_path, run):
     assert remedy in error
 
 
+@pytest.mark.parametrize("kind", [int, float])
+@pytest.mark.parametrize("save", [pd.DataFrame.to_parquet, pd.DataFrame.to_csv])
+def test_a_number_can_mean_missing(kind, save, tmp_path):
+    save(FRAME.assign(age=[kind(-999), kind(30)] * 40), tmp_path / "file", index=False)
+    assert fairmut.read(tmp_path / "file", **ROLES, missing=["-999"]).frame["age"].count() == 40
+
+
+def test_codes_and_long_ids_stay_distinct(tmp_path):
+    frame = FRAME.assign(
+        code=["1.1", "1.10", "01", "1"] * 20, person=[10**18 + n for n in range(80)]
+    )
+    frame.to_csv(tmp_path / "file", index=False)
+    read = fairmut.read(tmp_path / "file", **ROLES, categorical=["code"]).frame
+    assert read[["code", "person"]].nunique().tolist() == [4, 80]
+
+
+@pytest.mark.parametrize("flag", ["--hide", "--split-by"])
+def test_a_column_that_the_model_never_sees_need_not_be_numbers(flag, tmp_path, run):
+    FRAME.assign(person=["A1", *range(79)]).to_csv(tmp_path / "file", index=False)
+    assert run("describe", tmp_path / "file", *FLAGS, flag, "person")[0] == 0
+
+
 def test_the_size_limit_holds_after_unpacking(tmp_path, monkeypatch):
     SAVED["gzip"](tmp_path / "file")
     monkeypatch.setattr(formats, "MOST_BYTES", len(CSV) - 10)

@@ -63,6 +63,8 @@ class Mutant:
     fault: str
     operator: Mutation
     meaning: str
+    own: bool = False
+    """Whether the operator is the user's. Its meaning then spells it out."""
 
     @property
     def key(self) -> dict[str, Any]:
@@ -83,11 +85,15 @@ def choose(faults: Faults | None, rates: Iterable[float] | None) -> list[Mutant]
 
     mutants: list[Mutant] = []
     for name, fault in pairs:
+        if name == "none":
+            raise InputError("The name 'none' is the baseline's. Give the fault another.")
         if isinstance(fault, str):
             require_choice("fault", fault, NAMED)
             found = at_rates(Mutant(name or fault, *NAMED[fault]), asked or RATES)
         elif callable(fault) and not isinstance(fault, type):
-            own = Mutant(name or getattr(fault, "__name__", type(fault).__name__), fault, "")
+            title = getattr(fault, "__name__", type(fault).__name__)
+            meaning = repr(fault) if isinstance(fault, op.Operator) else f"the function {title}"
+            own = Mutant(_free(name or title, fault, mutants), fault, meaning, own=True)
             found = at_rates(own, asked) if asked else [own]
         else:
             raise InputError(f"A fault is a name or an instance of an operator, not {fault!r}.")
@@ -100,6 +106,29 @@ def at_rates(mutant: Mutant, rates: Iterable[float]) -> list[Mutant]:
     if not isinstance(operator, op.Operator) or isinstance(operator, op.DropColumn):
         return [mutant]
     return [replace(mutant, operator=replace(operator, rate=rate)) for rate in rates]
+
+
+def with_rate(mutants: list[Mutant], rate: float) -> list[Mutant]:
+    """The mutants, with each fault also at this rate."""
+    by_fault: dict[str, list[Mutant]] = {}
+    for mutant in [*mutants, *(more for m in mutants for more in at_rates(m, [rate]))]:
+        known = by_fault.setdefault(mutant.fault, [])
+        if all(other.operator != mutant.operator for other in known):
+            known.append(mutant)
+    return [
+        m for known in by_fault.values() for m in sorted(known, key=lambda m: m.key["rate"] or 0)
+    ]
+
+
+def _free(name: str, operator: Mutation, mutants: list[Mutant]) -> str:
+    """The name, numbered if it already stands for an operator that differs in more than rate."""
+
+    def kind(operator: Mutation) -> Mutation:
+        return replace(operator, rate=1) if isinstance(operator, op.Operator) else operator
+
+    taken = {mutant.fault for mutant in mutants if kind(mutant.operator) != kind(operator)}
+    names = (name if n == 1 else f"{name} {n}" for n in range(1, len(taken) + 2))
+    return next(free for free in names if free not in taken)
 
 
 def lacks_column(mutant: Mutant) -> bool:

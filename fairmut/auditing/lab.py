@@ -30,6 +30,7 @@ class Lab:
     runs: dict[int | None, pd.DataFrame] = field(default_factory=dict)
     """The scores so far, by repeat: the baseline's under None, each mutant's under its number."""
     warnings: Counter[str] = field(default_factory=Counter)
+    trained: int = 0
 
     def reliance(self) -> pd.Series:
         """From one more fit, on a split of its own."""
@@ -78,6 +79,7 @@ class Lab:
                 missing, self.dispatch, self.store, checksum=self.checksum, progress=title
             )
             self.warnings += tally.warnings
+            self.trained += tally.trained
             stored, failures = self.store.read(), tally.failures
         causes = {}
         for n, jobs in batches.items():

@@ -73,7 +73,8 @@ def audit(
     margin
         The smallest change of the gap that matters.
     limit, tolerate
-        A gate: the absolute gap must be at most `limit`, also under faults up to `tolerate`.
+        A gate: the absolute gap must be at most `limit`, also under faults up to `tolerate`,
+        which is added to the rates.
     hide
         Columns that the model doesn't get. The protected one may be among them.
     categorical
@@ -109,6 +110,7 @@ def audit(
     for name in [*hide, *categorical, *(c for c in (split_by, cross) if c is not None)]:
         require_choice("column", name, data.features.columns)
     screening.require_enough_rows(data)
+    screening.require_plain_cells(data)
     if split_by is not None:
         _require_many(data, split_by)
         hide.append(split_by)
@@ -122,10 +124,8 @@ def audit(
         operator = WorstCase(rate=1, metric=metric, against=against, hide=hidden)
         worst = Mutant("worst_case", operator, catalogue.WORST_CASE)
         mutants += catalogue.at_rates(worst, sorted(set(rates or catalogue.RATES)))
-    if tolerate is not None and not any(rules.gates(m.key["rate"]) for m in mutants):
-        raise InputError(
-            f"No fault has a rate up to {tolerate:g}. Add one with --rate {tolerate:g}."
-        )
+    if tolerate:
+        mutants = catalogue.with_rate(mutants, tolerate)
 
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()) if out is None else out)
@@ -136,10 +136,16 @@ def audit(
         lab.context = [VERSION, lab.checksum, data.frame.dtypes.astype(str).tolist(), seed]
         lab.context += [fingerprint(trial.model), repr(hidden), repr(split_by)]
         mutants, column_notes = _aim_at_columns(mutants, data, lab)
+        if tolerate is not None and not any(rules.gates(m.key["rate"]) for m in mutants):
+            raise InputError(f"No fault can be tried at a rate up to {tolerate:g}. Add another.")
         baseline = lab.baseline(cross)
         table = _settle(mutants, baseline, rules, lab)
 
     notes = [*screened.notes, *column_notes]
+    if idle := int((table["rows"] == 0).sum()):
+        notes.append(f"{idle} mutant(s) touch no row at their rate, so their verdict says nothing.")
+    if reused := sum(map(len, lab.runs.values())) - lab.trained:
+        notes.append(f"{reused:,} fits come from an earlier run into the same folder.")
     notes += [f"{count:,} × {kind} in training." for kind, count in sorted(lab.warnings.items())]
     result = Audit(
         table=table,
@@ -152,6 +158,7 @@ def audit(
         _settings=dict(
             model=model if isinstance(model, str) else " ".join(repr(model).split()),
             faults=list(dict.fromkeys(mutant.fault for mutant in mutants)),
+            operators=list(dict.fromkeys(m.meaning for m in mutants if m.own)) or None,
             rates=rates or "the default",
             hide=list(hidden),
             categorical=categorical,
@@ -216,4 +223,5 @@ def _settle(mutants: list[Mutant], baseline: pd.DataFrame, rules: Rules, lab: La
                 del undecided[n]
             rows[n] = row | {"within_limit": bool(row["within_limit"]) if gated else None}
     table = pd.DataFrame(rows.values(), columns=COLUMNS)
+    table["column"] = pd.Series([row["column"] for row in rows.values()], dtype=object)
     return table.astype({"rows": "Int64", "rate": float, "within_limit": "boolean"})

@@ -74,7 +74,9 @@ class Audit:
                 gravest = {name: gravest[name] for name in [*FAULT, "verdict", "cause"]}
             found.append(gravest | {"robust_to": robust.max()})
         shown = ["verdict", "rate", "rows", "effect", "direction", "accuracy_change", "robust_to"]
-        return pd.DataFrame(found, columns=[*FAULT, *shown, "cause"]).astype({"rows": "Int64"})
+        table = pd.DataFrame(found, columns=[*FAULT, *shown, "cause"]).astype({"rows": "Int64"})
+        # As objects, or a column named 0 would turn into 0.0 beside a fault without one.
+        return table.assign(column=pd.Series([row["column"] for row in found], dtype=object))
 
     @property
     def passed(self) -> bool | None:
@@ -147,6 +149,7 @@ class Audit:
         """What is needed to repeat the run."""
         data = self._data
         return {
+            **data._source,
             "rows": len(data),
             "target": data.target,
             "favourable": spell(data.favourable),

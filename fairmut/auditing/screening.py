@@ -17,7 +17,9 @@ FEWEST_ROWS = 30
 FEWEST_PER_CLASS = 10
 GIVEAWAY = 0.95
 """The balanced accuracy from which one column is said to give the label away."""
-ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key|no|nr|number|row|unnamed)($|[\W_]))|[a-z]I[dD]$")
+ID_NAME = re.compile(
+    r"(?i:(^|[\W_])((id|unnamed)($|[\W_])|(index|key|no|nr|number|row)\W*$))|[a-z]I[dD]$"
+)
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,12 @@ def require_enough_rows(data: Dataset) -> None:
                 f"Only {rows} row(s) are {label}, too few to learn from: an audit needs "
                 f"{FEWEST_PER_CLASS}. Check the favourable value, or bring more rows."
             )
+
+
+def require_plain_cells(data: Dataset) -> None:
+    for name, column in data.frame.items():
+        if column.dtype == object and not column.map(pd.api.types.is_hashable).all():
+            raise InputError(f"Column {name!r} holds lists or the like. Drop it, or make it text.")
 
 
 def _names_rows(column: pd.Series) -> bool:

@@ -87,8 +87,9 @@ def fingerprint(value: Any) -> str:
     for part in [value, *getattr(value, "get_params", dict)().values()]:
         code = part if inspect.isfunction(part) else type(part)
         if code.__module__.partition(".")[0] not in ("builtins", "sklearn", "fairmut", "numpy"):
-            with suppress(OSError, TypeError):
-                sources.append(inspect.getsource(code))
+            for scope in (code, inspect.getmodule(code)):  # the file holds helpers and constants
+                with suppress(OSError, TypeError):
+                    sources.append(inspect.getsource(scope))  # type: ignore[arg-type]
     try:
         return str(joblib.hash([value, sources]))
     except Exception:  # a lambda or a local class, which only cloudpickle takes

@@ -91,7 +91,11 @@ def judge(runs: pd.DataFrame, baseline: pd.DataFrame, rules: Rules, *, mutants: 
     alpha = ALPHA / (mutants * len(LOOKS))
     effect, low, high = interval(runs[metric] - paired[metric], alpha=alpha)
     gap = baseline[metric].mean()
-    if low > rules.margin or high < -rules.margin:
+    # A model that moves in rare jumps looks frozen at first, so no spread is no proof of none.
+    frozen = low == high and len(runs) < LOOKS[-1]
+    if frozen:
+        verdict = "inconclusive"
+    elif low > rules.margin or high < -rules.margin:
         verdict = "fragile"
     elif -rules.margin <= low and high <= rules.margin:
         verdict = "robust"

@@ -8,6 +8,7 @@ from fairmut.auditing.screening import screen
 from fairmut.data import reading, summary
 from fairmut.data.dataset import Dataset, is_numeric
 from fairmut.data.reading import roles
+from fairmut.data.reading.layout import fold
 from fairmut.data.selection import spell
 from fairmut.errors import listing
 
@@ -17,7 +18,12 @@ READING = """target favourable protected privileged unprivileged categorical sep
 
 def load(args: Namespace) -> Dataset:
     """Read the file, and respell the column flags in `args` as the file does."""
-    data = reading.read(args.file, **{name: getattr(args, name) for name in READING})
+    options = {name: getattr(args, name) for name in READING}
+    # What the model never sees needn't be a number.
+    unseen = [name for name in [*args.hide, args.split_by] if name is not None]
+    roles_given = {fold(str(name)) for name in (args.target, args.protected)}
+    options["categorical"] = args.categorical + [n for n in unseen if fold(n) not in roles_given]
+    data = reading.read(args.file, **options)
     for flag in ("hide", "categorical"):
         found = [roles.column("column", name, data.frame) for name in getattr(args, flag)]
         setattr(args, flag, [name for name in found if name != data.target])

@@ -65,6 +65,7 @@ class Dataset:
         self.frame: pd.DataFrame = frame[kept].copy()
         self.dropped = int((~kept).sum())
         self.notes: tuple[str, ...] = ()
+        self._source: dict[str, object] = {}  # the file and how it was read, for a report
         self._check_both_sides("favourable", favourable, target)
         self._check_both_sides("privileged", privileged, protected)
 

@@ -1,16 +1,21 @@
+import importlib
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
 from support import people
 
-from fairmut import audit, datasets, models, operators
-from fairmut.auditing import faults, procedure, verdicts
-from fairmut.auditing.trial import Trial
+from fairmut import Dataset, audit, datasets, models, operators
+from fairmut.auditing import faults, procedure, screening, verdicts
+from fairmut.auditing.trial import Trial, fingerprint
 
 ONE = dict(faults=["label_bias"], rates=[0.5])
 
@@ -30,9 +35,10 @@ def test_compas_is_fragile_to_label_bias_and_robust_to_row_order():
     assert result.table["verdict"].tolist() == ["fragile", "fragile", "robust", "robust"]
     assert result.table["direction"][0] == "widens"
     assert result.breaking_points["rate"][0] == 0.1
+    assert result.table["repeats"][1] == 5
 
 
-def test_every_named_fault_runs_and_decided_mutants_stop_early(data):
+def test_every_named_fault_runs(data):
     result = audit(data, Threshold(), faults=list(faults.NAMED), rates=[0.2], worst_case=True)
     table = result.table.set_index("fault")
     assert table.at["missing_values", "column"] == "skill"
@@ -41,10 +47,10 @@ def test_every_named_fault_runs_and_decided_mutants_stop_early(data):
     rest = table.drop(index="lost_column")
     assert (set(rest["verdict"]), set(rest["repeats"]), set(rest["effect"])) == (
         {"robust"},
-        {5},
+        {40},
         {0},
     )
-    assert result.fits == 40 + 5 * len(rest)
+    assert result.fits == 40 + 40 * len(rest)
 
 
 def test_a_pipeline_is_left_unfitted_and_its_failure_is_a_verdict(data):
@@ -156,6 +162,65 @@ class TestGate:
         result = audit(data, Threshold(), faults="row_order", metric="eod", limit=1)
         assert result.passed is False
         assert "undefined" in result.finding + result._repr_html_()
+
+
+def test_a_model_that_moves_in_rare_jumps_is_not_called_robust_early():
+    cells = [("m", 1, 90), ("m", 0, 10), ("f", 1, 56), ("f", 0, 10)]
+    rows = [(sex == "m", x, n < hired) for sex, x, hired in cells for n in range(100)]
+    frame = pd.DataFrame(rows, columns=["man", "x", "y"])
+    data = Dataset(frame, target="y", favourable=True, protected="man", privileged=True)
+    result = audit(data, DecisionTreeClassifier(), faults="label_bias", rates=[0.05])
+    assert result.table["verdict"][0] != "robust"
+
+
+def test_the_tolerated_rate_is_tried(data):
+    result = audit(data, faults="label_bias", rates=[0.1], limit=0.4, tolerate=0.9)
+    assert (result.table["rate"].tolist(), result.passed) == ([0.1, 0.9], False)
+
+
+def test_a_gate_with_no_fault_left_is_refused(data):
+    with pytest.raises(ValueError, match="No fault can be tried"):
+        audit(
+            data,
+            faults="measurement_shift",
+            hide=["skill", "age", "children"],
+            limit=1,
+            tolerate=0.1,
+        )
+
+
+def test_a_splitter_inside_a_model_is_seeded():
+    model = CalibratedClassifierCV(cv=KFold(2, shuffle=True))
+    assert (models.seeded(model, 7).cv.random_state, model.cv.random_state) == (7, None)
+
+
+def test_the_fingerprint_follows_a_helper_in_the_same_file(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    marks = []
+    for column in ("age", "skill"):
+        (tmp_path / "own.py").write_text(f"NAME = {column!r}\ndef pick(x):\n    return x[NAME]\n")
+        marks.append(fingerprint(importlib.import_module("own").pick))
+    assert marks[0] != marks[1]
+
+
+def test_own_operators_keep_apart_and_are_spelt_out(data):
+    data = data.with_frame(data.frame.rename(columns={"skill": 0}))
+    shifts = [operators.Shift(0, rate=1, by=by, group="unprivileged") for by in (3, -3)]
+    result = audit(data, faults=[*shifts, "label_bias"], rates=[0.5])
+    assert result.breaking_points["fault"].tolist() == ["Shift", "Shift 2", "label_bias"]
+    assert "Shift (0)" in repr(result)
+    assert "by=-3" in result.to_dict()["settings"]["operators"][1]
+
+
+def test_a_column_of_lists_is_refused(data):
+    with pytest.raises(ValueError, match="'tags' holds lists"):
+        audit(data.with_frame(data.frame.assign(tags=[[1]] * len(data))))
+
+
+@pytest.mark.parametrize(("name", "aside"), [("number_of_clicks", False), ("account_number", True)])
+def test_only_names_of_ids_are_set_aside(data, name, aside):
+    data = data.with_frame(data.frame.assign(**{name: np.arange(len(data)) ** 2}))
+    assert screening.screen(data).set_aside == [name] * aside
 
 
 def test_a_small_group_is_refused_with_its_count(data):

@@ -98,4 +98,9 @@ def read(
         unprivileged=meant(unprivileged, frame[protected]),
     )
     data.notes = tuple(reading.notes)
+    flags: dict[str, object] = dict(
+        separator=separator, decimal=decimal, encoding=encoding, header=header
+    )
+    flags |= dict(skip_rows=skip_rows or None, sheet=sheet, missing=reading.missing or None)
+    data._source = {"file": path.name} | {k: v for k, v in flags.items() if v is not None}
     return data

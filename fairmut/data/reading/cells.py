@@ -6,7 +6,6 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from fairmut.data.dataset import is_numeric
 from fairmut.data.reading import numbers
 from fairmut.data.reading.layout import fold
 from fairmut.data.reading.options import Reading
@@ -19,6 +18,7 @@ MISSING_AMONG_NUMBERS = {"-", "--", "–", "—", ".", "none", "n.a.", "missing"
 def typed(frame: pd.DataFrame, reading: Reading, named: Collection[str]) -> pd.DataFrame:
     """Each column as numbers or as categories. A value that the user `named` is never missing."""
     missing = (MISSING | set(map(fold, reading.missing))) - set(map(fold, named))
+    missing |= {str(float(text)) for text in missing if text.lstrip("-").isdecimal()}
     columns = {name: _Column(name, frame[name], missing) for name in frame}
     # A column that can be read in one way only shows how the file writes its numbers.
     shown = {next(iter(c.readings)) for c in columns.values() if len(c.readings) == 1}
@@ -31,7 +31,7 @@ class _Column:
 
     def __init__(self, name: str, cells: pd.Series, missing: set[str]) -> None:
         self.name, self.lines = name, cells.index
-        if is_numeric(cells):
+        if pd.api.types.is_float_dtype(cells):
             cells = cells.astype(float)
         self.codes, distinct = cells.astype("string").fillna("").factorize()
         tidy = (" ".join(unicodedata.normalize("NFC", text).split()) for text in distinct)
@@ -54,7 +54,12 @@ class _Column:
             if not categorical:
                 self._refuse_stray_text()
             return self._categories(reading)
-        values = pd.Series(self._numbers(mark, reading).to_numpy()[self.codes], index=self.lines)
+        distinct = self._numbers(mark, reading)
+        # As numbers, codes such as 01 and 1 would fall together, and so would very long ones.
+        codes = categorical or distinct.abs().max() >= 2**53
+        if codes and distinct.nunique() < self.texts[self.filled].nunique():
+            return self._categories(reading)
+        values = pd.Series(distinct.to_numpy()[self.codes], index=self.lines)
         if ((values % 1 == 0) & (values.abs() < 2**53)).all():
             values = values.astype(int)
         return values.astype("category") if categorical else values
