@@ -63,5 +63,6 @@ table(
 say(editing.shift_reading(found))
 
 # %% [markdown]
-# `worst_case` flips labels alone unless asked, a default chosen on other splits than these.
+# `worst_case` flips labels alone unless asked. These runs suggested that default, and other
+# splits confirmed it.
 # The [manual](../manual/repair) shows how to get the rows, and whom they concern.

@@ -38,7 +38,7 @@ class Search:
         self.data, self.metric, self.hide = data, metric, tuple(hide)
         self.rows: Rows = np.empty(0, dtype=np.intp)
         self._kind_of = np.full(len(data), -1)
-        self._allowed = np.array([kind in kinds for kind in KINDS])
+        self._allowed = [n for n, kind in enumerate(KINDS) if kind in kinds]
 
         rng, everyone = np.random.default_rng(seed), np.arange(len(data))
         self._donors = [
@@ -70,15 +70,16 @@ class Search:
         row's label. That favours borderline rows, whose edits cost less accuracy.
         """
         data, x, y = self.data, self._x, self.data.is_favourable
+        edited = [(x, ~y), (self._twins, y)]
         effects, belief = np.zeros((2, len(KINDS), len(data)))
         weights = gap_weights(self.metric, y, data.is_privileged, self._scores)
         for fold, model in enumerate(self._surrogates):
             held, pull = self.fold == fold, model.pull(x, y)
-            for kind, (new_x, new_y) in enumerate([(x, ~y), (self._twins, y)]):
+            for kind in self._allowed:
+                new_x, new_y = edited[kind]
                 change = model.pull(new_x, new_y) - pull
                 effects[kind] += sign * ~held * model.effects(change, x[held], weights[held])
                 belief[kind] += abs(model.chance(new_x) - ~new_y)
-        effects *= self._allowed[:, None]
         merit = effects * belief if plausible else effects
         kinds, best = merit.argmax(axis=0), merit.max(axis=0)
         rows = np.argsort(-best, kind="stable")
