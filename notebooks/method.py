@@ -60,7 +60,7 @@ table(examples.mutated(rows, shuffle), "Column shuffle. The drawn rows swap thei
 #
 # - **Learners.** scikit-learn's logistic regression (LR), random forest (RF), support vector
 #   classifier (SVC) and multi-layer perceptron (MLP), with default settings. The SVC gets a smaller
-#   kernel cache, which is faster and changes no score.
+#   kernel cache and predicts by matrix products. Both are faster and change no score.
 # - **Data.** Complete rows, label encoded and min-max scaled, in one 80/20 split with seed 0. Only
 #   training rows are mutated.
 # - **Baseline.** Ten runs without mutation, each with its own model seed.

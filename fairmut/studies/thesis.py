@@ -3,13 +3,17 @@
 import functools
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import minmax_scale
 from sklearn.svm import SVC
+from sklearn.utils import gen_batches
 
 from fairmut import metrics
 from fairmut.data.dataset import Dataset
@@ -91,8 +95,21 @@ def train_and_count(
     train, test = _split(data, split)
     mutant = operator(train, seed=mutant_seed) if operator else train
     model = seeded(learner, seed).fit(mutant.features, mutant.is_favourable)
-    counts = metrics.count(test.is_favourable, model.predict(test.features), test.is_privileged)
+    predicted = _predict(model, mutant.features, test.features)
+    counts = metrics.count(test.is_favourable, predicted, test.is_privileged)
     return {"changed": changed_cells(train, mutant), **counts}
+
+
+def _predict(model: Any, trained_on: pd.DataFrame, rows: pd.DataFrame) -> NDArray[np.bool_]:
+    """`model.predict(rows)`, by matrix products for an SVC, whose own goes pair by pair."""
+    if not (isinstance(model, SVC) and (model.kernel, model.gamma) == ("rbf", "scale")):
+        return np.asarray(model.predict(rows))
+    x, gamma = rows.to_numpy(), 1 / (trained_on.shape[1] * trained_on.to_numpy().var())
+    margins = [
+        rbf_kernel(x[batch], model.support_vectors_, gamma) @ model.dual_coef_[0]
+        for batch in gen_batches(len(x), 128)
+    ]
+    return np.asarray(np.concatenate(margins) + model.intercept_ > 0)
 
 
 @functools.lru_cache(maxsize=1)
