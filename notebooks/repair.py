@@ -64,7 +64,6 @@ for metric in ("spd", "eod"):
     )
 
 # %% [markdown]
-# Fair-SMOTE's time is too high: the study oversamples twice, once to count the new rows.
 # Accuracy is measured against the recorded labels. If those are biased, a loss of accuracy is not
 # all loss. And a repaired table is for training alone: its edited labels are not claims about the
 # people in it.
