@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any, TypeAlias
 
 from fairmut import operators as op
@@ -129,6 +130,15 @@ def _free(name: str, operator: Mutation, mutants: list[Mutant]) -> str:
     taken = {mutant.fault for mutant in mutants if kind(mutant.operator) != kind(operator)}
     names = (name if n == 1 else f"{name} {n}" for n in range(1, len(taken) + 2))
     return next(free for free in names if free not in taken)
+
+
+def name_proxy(mutant: Mutant, columns: Iterable[Hashable]) -> Mutant:
+    """Among numbered columns `proxy` takes the next number, as scikit-learn refuses a mixture."""
+    operator: Any = mutant.operator
+    if mutant.own or not isinstance(operator, op.Proxy):
+        return mutant
+    numbers = [int(name) for name in columns if isinstance(name, Integral)]
+    return replace(mutant, operator=replace(operator, name=max(numbers) + 1)) if numbers else mutant
 
 
 def lacks_column(mutant: Mutant) -> bool:

@@ -105,7 +105,7 @@ def audit(
         raise InputError(f"{out} is a file. Name a folder for the report and the scores.")
     rules, estimator = Rules(metric, margin, limit, tolerate), models.resolve(model)
     rates = None if rates is None else parts(rates)
-    mutants = catalogue.choose(faults, rates)
+    mutants = [catalogue.name_proxy(m, data.frame) for m in catalogue.choose(faults, rates)]
     hide, categorical = parts(hide), parts(categorical)
     for name in [*hide, *categorical, *(c for c in (split_by, cross) if c is not None)]:
         require_choice("column", name, data.features.columns)

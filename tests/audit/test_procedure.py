@@ -227,3 +227,10 @@ def test_a_small_group_is_refused_with_its_count(data):
     rows = [*np.flatnonzero(data.is_privileged), *np.flatnonzero(~data.is_privileged)[:7]]
     with pytest.raises(ValueError, match="7 row"):
         audit(data.take(rows))
+
+
+def test_a_proxy_joins_numbered_columns():
+    frame = pd.DataFrame(np.random.default_rng(0).integers(2, size=(300, 4)))
+    data = Dataset(frame, target=3, favourable=1, protected=0, privileged=1)
+    result = audit(data, DecisionTreeClassifier(max_depth=1), faults=["proxy"], rates=[0.5])
+    assert "error" not in set(result.table["verdict"])
