@@ -12,9 +12,11 @@
 # How does CFSMOTE, around an adaptive random forest (ARF) of ten trees, compare with the learners
 # built for fairness {cite}`lammers2025`?
 #
-# - **FABBOO** boosts ten trees with weights against imbalance, and lowers the unprivileged group's
-#   threshold until one gap is closed: statistical parity (SP) or equal opportunity (EQOP).
-# - **FAHT** is one Hoeffding tree whose splits also count the discrimination they remove.
+# - **FABBOO** {cite}`iosifidis2021` boosts ten trees with weights against imbalance, and lowers the
+#   unprivileged group's threshold until one gap is closed: statistical parity (SP) or equal
+#   opportunity (EQOP).
+# - **FAHT** {cite}`zhang2019` is one Hoeffding tree whose splits also count the discrimination they
+#   remove.
 #
 # Scores are in percent, as mean ± deviation over shuffles. Published values stand in brackets.
 
@@ -62,6 +64,13 @@ say(
 # Two differences are expected. FABBOO was published on MOA's trees, and ours boosts river's. The
 # published FAHT resembles a port whose merit ignores fairness for nominal features; ours uses the
 # merit of FAHT's own description. The [manual](../manual/streams) lists every such choice.
+#
+# FABBOO-EQOP leaves a gap by design. If its group is owed $n$ acceptances, the threshold becomes
+# the score of the $(n+1)$-th best of that group's recent false negatives. So it stays as low as it
+# must only while as many are owed as the buffer holds above it, and those were missed early, at a
+# higher threshold. The buffer of 2,000 never forgets them on Adult, where fewer women than that are
+# favourable. The gap left is their number over the group's favourable samples, and so hangs on the
+# trees and the shuffle. Parity divides by all of the group's samples, and comes much closer.
 
 # %% tags=["hide-input"]
 figure(

@@ -37,6 +37,8 @@ class FABBOO(BinaryLearner):
         How much of the class shares carries over from one sample to the next.
     buffer_size
         How many recent false negatives of the unprivileged group the threshold is chosen from.
+        Those above the threshold count as a gap that is never made up. A short buffer, such as
+        200, forgets them, and so closes the opportunity gap further.
     tolerance
         The gap below which the threshold stays where it is.
     nominal_attributes

@@ -12,6 +12,7 @@ from support import people
 
 from fairmut import stream
 from fairmut.stream import search
+from fairmut.stream.fabboo import _Boundary
 from fairmut.stream.faht import PRIVILEGED, UNPRIVILEGED, FairMerit
 
 ROLES = dict(protected="sex", privileged="m")
@@ -153,3 +154,24 @@ def test_fabboo_narrows_its_gap(metric, left):
         for t in (0.001, 0.99)
     )
     assert abs(fair) < left * abs(idle)
+
+
+def test_fabboo_owes_as_many_as_its_buffer_holds_above_the_threshold():
+    """The account that the book gives of FABBOO-EQOP's gap."""
+    rng = np.random.default_rng(0)
+    privileged = rng.random(10_000) < 0.8
+    scores = rng.uniform(0, 0.7, 10_000) + 0.3 * privileged
+    scores[:2000] = rng.random(2000) + 0.1 * ~privileged[:2000]  # early on, nothing is owed
+
+    def owed_and_held(buffer_size):
+        boundary = _Boundary("eod", buffer_size, 0.001)
+        for side, score in zip(privileged.tolist(), scores, strict=True):
+            boundary.update(side, True, score)
+        rates = np.divide(boundary._accepted, boundary._seen)
+        held = sum(miss > boundary.threshold for miss in boundary._misses)
+        return (rates[1] - rates[0]) * boundary._seen[0], held
+
+    owed, held = owed_and_held(2000)
+    assert owed > 50
+    assert owed == pytest.approx(held, abs=1)
+    assert owed_and_held(200)[0] < owed / 4
