@@ -94,4 +94,7 @@ if dataset == "adult":
     say("**RQ2.2, at equal sizes.** " + thesis.narrowing(found, "protected+attributes"))
 
 # %% tags=["hide-input"]
-table(thesis.redistributed(found), "Signed gaps without redistribution and at equal sizes.")
+table(
+    thesis.redistributed(found, signed=True),
+    "Signed gaps without redistribution and at equal sizes.",
+)

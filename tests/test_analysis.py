@@ -125,3 +125,13 @@ def test_numbers_and_tables_for_readers(monkeypatch):
     monkeypatch.setattr(pages, "display", shown.append)
     pages.table(pd.DataFrame({"<b>": ["<script>"]}, index=["<i>"]), "<u>")
     assert not any(tag in shown[0].data for tag in ("<b>", "<script>", "<i>", "<u>"))
+
+
+def test_the_answer_to_rq2_agrees_with_table_10_where_folds_differ_in_sign(stored):
+    found = stored["redistribution", "compas"]
+    change = thesis.compare(10, "compas", found)["ours"]
+    gaps = thesis.redistributed(found).loc["protected"]
+    for learner, row in gaps.iterrows():
+        assert row["EOD after"] - row["EOD before"] == pytest.approx(
+            change[learner, "change", "eod"]
+        )

@@ -92,9 +92,7 @@ def _redistribution(stored: Stored) -> Iterator[tuple[str, str, str]]:
         )
     adult = stored["redistribution", "adult"]
     done = [key for key in LEARNERS if adult.of(learner=key).complete]
-    second = thesis.redistributed(
-        adult.of(learner=done, strategy=["none", "protected+attributes"])
-    ).abs()
+    second = thesis.redistributed(adult.of(learner=done, strategy=["none", "protected+attributes"]))
     gains = [second[f"{gap} before"] - second[f"{gap} after"] for gap in map(name, thesis.GAPS)]
     yield _judge(
         "RQ2.2: evening out more attributes doesn't help",

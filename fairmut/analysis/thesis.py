@@ -61,7 +61,8 @@ def beside(table: int, dataset: str, results: Results) -> pd.DataFrame:
     down = ["learner", *{7: ["metric"], 8: ["statistic"]}.get(table, [])]
     laid_out = cells.rename("cell").reset_index()
     wide = laid_out.pivot_table("cell", down, across, aggfunc="first", sort=False)
-    part = results.of(rate=0.0) if table in (5, 6) else results
+    mutated = [rate for rate in results.protocol["rate"].unique() if rate]
+    part = results.of(rate=0.0 if table in (5, 6) else mutated)
     counts = [runs(part.of(learner=key)) for key in wide.index.get_level_values("learner")]
     return wide.assign(runs=counts).rename_axis(index={"statistic": "smallest"}, columns=None)
 
@@ -138,12 +139,13 @@ def common_leader(by_dataset: dict[str, Results]) -> str:
     everywhere = sorted(set.intersection(*tops.values()))
     listed = "; ".join(f"{join(sorted(top))} on {name(dataset)}" for dataset, top in tops.items())
     answer = join(everywhere, empty="No learner")
-    return f"The largest gains go to {listed}. {answer} leads on every set with complete runs."
+    which = "" if len(tops) == len(by_dataset) else " with complete runs"
+    return f"The largest gains go to {listed}. {answer} leads on every set{which}."
 
 
-def redistributed(results: Results) -> pd.DataFrame:
-    """The signed gaps without redistribution and at 100%, by strategy and learner."""
-    rows = results.table
+def redistributed(results: Results, *, signed: bool = False) -> pd.DataFrame:
+    """The mean gaps without redistribution and at 100%, by strategy and learner."""
+    rows = results.table if signed else results.table.assign(**absolute(results.table))
     before = rows[rows["rate"] == 0].groupby("learner")[GAPS].mean()
     after = rows[rows["rate"] == 1].groupby(["strategy", "learner"], sort=False)[GAPS].mean()
     both = after.join(before.add_suffix(" before")).astype(float)
@@ -157,7 +159,7 @@ def redistributed(results: Results) -> pd.DataFrame:
 
 def narrowing(results: Results, strategy: str, margin: float = 0.02) -> str:
     """The answer to RQ2.1 or RQ2.2 on one data set."""
-    table = redistributed(results).abs().query("strategy == @strategy").droplevel("strategy")
+    table = redistributed(results).query("strategy == @strategy").droplevel("strategy")
     if table.empty:
         return "No fully redistributed model is stored yet."
     sentences = []
