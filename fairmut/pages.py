@@ -113,11 +113,13 @@ def figure(canvas: Figure, caption: str) -> None:
 
 
 def _cells(tag: str, texts: list[Any], attributes: str = "") -> str:
-    """Only a long text may wrap."""
-    return "".join(
-        f"<{tag}{attributes}{' class=long' * (len(text) > 24)}>{html.escape(text)}</{tag}>"
-        for text in map(str, texts)
-    )
+    """Only a long text may wrap. A line break is kept."""
+    cells = []
+    for text in map(str, texts):
+        long = " class=long" * any(len(line) > 24 for line in text.splitlines())
+        lines = "<br>".join(map(html.escape, text.splitlines()))
+        cells.append(f"<{tag}{attributes}{long}>{lines}</{tag}>")
+    return "".join(cells)
 
 
 def _caption(text: str) -> str:

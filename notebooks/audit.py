@@ -39,6 +39,7 @@ scheduler = None
 # %% tags=["hide-input"]
 import fairmut
 from fairmut import pages
+from fairmut.analysis.names import number
 from fairmut.commands.audit import load_model
 from fairmut.pages import say, table
 
@@ -57,8 +58,8 @@ result = fairmut.audit(data, load_model(model), **options)
 
 # %% tags=["remove-input"]
 gaps = result.scores.query("fault == 'none'")[metric]
-say(f"""With no fault at all, the gap ranges from {gaps.min():.3f} to {gaps.max():.3f} over
-    {len(gaps)} splits. A single split could have given you any of those.""")
+say(f"""With no fault at all, the gap ranges from {number(gaps.min())} to {number(gaps.max())}
+    over {len(gaps)} splits. A single split could have given you any of those.""")
 
 # %% [markdown]
 # ## The report
@@ -85,7 +86,8 @@ result
 
 # %% tags=["hide-input"]
 fragile = result.table.query("verdict == 'fragile'").set_index(["fault", "rate"])
-table(fragile[["rows", "effect", "low", "high", "accuracy_change"]], "The fragile mutants.")
+shown = fragile[["rows", "effect", "low", "high", "accuracy_change"]]
+table(shown.rename(columns={"accuracy_change": "accuracy"}), "The fragile mutants' effects.")
 
 # %% [markdown]
 # ## What to do about it

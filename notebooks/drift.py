@@ -14,9 +14,9 @@
 #
 # On Adult, one fault at a time strikes from 40% to 60% of the stream, in five shuffles:
 #
-# - **Label bias**: half of the women's favourable labels are flipped.
-# - **Under-representation**: 80% of the women's favourable samples are lost.
-# - **Misrecorded group**: 30% of all samples carry the other sex.
+# - `label_bias`: half of the women's favourable labels are flipped.
+# - `under_representation`: 80% of the women's favourable samples are lost.
+# - `misrecorded_group`: 30% of all samples carry the other sex.
 #
 # The full Bank file needs no fault. It is in date order, and its share of subscribers rises
 # tenfold. Its five runs differ in the seed alone.
@@ -47,7 +47,11 @@ found = pages.study("drift", dataset, **options)
 pages.coverage(found)
 
 # %% tags=["hide-input"]
-figure(plots.rolling(found), "Rolling scores without an added fault. Means over the runs.")
+figure(
+    plots.rolling(found),
+    """Rolling scores without an added fault. Means over the runs. A line breaks off where the
+    window lacks a group, or for EOD its favourable samples.""",
+)
 
 # %% tags=["hide-input"]
 table(

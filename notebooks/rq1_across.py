@@ -9,7 +9,8 @@
 # %% [markdown]
 # # Blind mutation across the data sets
 #
-# Is one learner the most sensitive everywhere? The thesis says no, from its Table 9.
+# Do a few changed cells matter on every set, and is one learner the most sensitive everywhere? The
+# thesis says yes to the first and no to the second.
 
 # %% tags=["parameters"]
 scale = "paper"  # or "quick"
@@ -26,6 +27,15 @@ stored = {
     key[1]: found for key, found in pages.every("blind", scale=scale, results=results).items()
 }
 
+# %% [markdown]
+# ## RQ1.1: how far fairness moves
+
+# %% tags=["remove-input"]
+say("\n".join(f"- **{names.name(d)}.** {thesis.sensitivity(b)}" for d, b in stored.items()))
+
+# %% [markdown]
+# ## RQ1.2: the most sensitive learner
+
 # %% tags=["hide-input"]
 table(
     pd.concat({d: thesis.ranking(d, found) for d, found in stored.items()}, names=["dataset"]),
@@ -33,22 +43,15 @@ table(
     + names.join(f"{names.runs(found)} on {names.name(d)}" for d, found in stored.items())
     + ".",
 )
-
-# %% tags=["remove-input"]
-say("**RQ1.2.** " + thesis.common_leader(stored))
+say(thesis.common_leader(stored))
 
 # %% [markdown]
-# The best of hundreds of runs rewards a learner for being noisy. The spread over all mutants, and
-# the column behind it, say more.
+# ## The column behind it
+#
+# The best of hundreds of runs rewards a learner for being noisy. A mean over the folds doesn't.
 
 # %% tags=["hide-input"]
 table(
     pd.concat({d: thesis.movers(found) for d, found in stored.items()}, names=["dataset"]),
     "The strongest mutation at the highest rate, beside the typical mutant's absolute effect.",
-)
-
-# %% tags=["remove-input"]
-say(
-    "**RQ1.1.**\n\n"
-    + "\n".join(f"- {names.name(d)}: {thesis.sensitivity(b)}" for d, b in stored.items())
 )

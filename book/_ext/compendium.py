@@ -1,6 +1,7 @@
 """Point Sphinx at the top-level contents, and run the notebook behind each generated page."""
 
 import hashlib
+import inspect
 import os
 import re
 import subprocess
@@ -28,7 +29,13 @@ SHARED = ["fairmut/**/*.py", "fairmut/**/*.jinja", "book/_ext/*.py", "requiremen
 def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", generate, priority=100)
     app.connect("html-page-context", drop_thebe, priority=900)
+    app.connect("autodoc-skip-member", skip_overrides)
     return {"parallel_read_safe": True}
+
+
+def skip_overrides(app: Sphinx, kind: str, name: str, member: Any, *rest: Any) -> bool | None:
+    """A method with no docstring of its own would repeat that of its base class."""
+    return True if inspect.isfunction(member) and not member.__doc__ else None
 
 
 def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
@@ -48,7 +55,7 @@ def generate(app: Sphinx, config: Config) -> None:
     for command in ("audit", "describe", "reproduce"):
         with (GENERATED / f"{command}.txt").open("w") as file:
             call = [sys.executable, "-m", "fairmut", command, "--help"]
-            subprocess.run(call, stdout=file, check=True, env=os.environ | {"COLUMNS": "84"})
+            subprocess.run(call, stdout=file, check=True, env=os.environ | {"COLUMNS": "80"})
     pages.sort(key=lambda page: not page.startswith("audit"))  # the slowest goes first
     waiting = iter(pages)
     with ThreadPoolExecutor() as pool:

@@ -9,6 +9,8 @@ from fairmut.studies import Results, drift, streams
 WINDOW = 3
 """Checkpoints in a rolling score."""
 RECOVERED = 0.02
+GUESSING = 0.6
+"""A balanced accuracy below which a small gap is no merit."""
 SHOWN = ["balanced_accuracy", "spd", "eod"]
 
 
@@ -93,6 +95,12 @@ def advice(results: Results) -> str:
         f"balanced accuracy ({number(accurate.max())}), {name(even.idxmin())} the smallest SPD "
         f"({number(even.min())}) and {name(fair.idxmin())} the smallest EOD ({number(fair.min())})."
     ]
+    for learner in dict.fromkeys([even.idxmin(), fair.idxmin()]):
+        if accurate[learner] < GUESSING:
+            lines[0] += (
+                f" But {name(learner)} does little better than guessing "
+                f"({number(accurate[learner])}), which is an easy way to a small gap."
+            )
     for fault, table in peaks(results).groupby("fault"):
         if len(table := table.droplevel("fault")) < 2:
             continue
@@ -103,7 +111,7 @@ def advice(results: Results) -> str:
             else ""
         )
         lines.append(
-            f"- **{name(fault)}** moves EOD least for {name(moved.idxmin())} "
+            f"- `{fault}` moves EOD least for {name(moved.idxmin())} "
             f"({number(moved.min())}) "
             f"and most for {name(moved.idxmax())} ({number(moved.max())}).{lasting}"
         )

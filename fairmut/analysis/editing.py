@@ -94,8 +94,8 @@ def repairs(results: Results, metric: str) -> pd.DataFrame:
 def repair_table(results: Results, metric: str) -> pd.DataFrame:
     table = repairs(results, metric).drop(columns="accuracy").rename(REPAIRS, level="method")
     table["changed"] = table["changed"].map(lambda rows: number(rows, ",.0f"))
-    table["seconds"] = table["seconds"].map(lambda seconds: number(seconds, ".1f"))
-    headings = {"loss": "accuracy lost", "changed": "rows changed", "seconds": "CPU s"}
+    table["seconds"] = table["seconds"].map(lambda seconds: number(seconds, ".2f"))
+    headings = {"loss": "accuracy lost", "changed": "rows changed", "seconds": "CPU seconds"}
     return table.rename(columns=headings | {"gap": metric})
 
 

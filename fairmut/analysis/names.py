@@ -22,8 +22,7 @@ NAMES = {
     **{"accuracy": "Accuracy", "recall": "Recall", "precision": "Precision"},
     **{"balanced_accuracy": "Balanced accuracy", "geometric_mean": "Geometric mean"},
     **{"flip_rate": "Flip rate", "cc": "Change", "cs": "Shuffle"},
-    **{"label_bias": "Label bias", "under_representation": "Under-representation"},
-    **{"misrecorded_group": "Misrecorded group", "herbay": "Thesis", "lammers": "Paper"},
+    **{"herbay": "Thesis", "lammers": "Paper"},
 }
 ABSENT = "–"
 

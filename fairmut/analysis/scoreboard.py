@@ -55,7 +55,8 @@ def headline(table: pd.DataFrame) -> str:
 
 def sections(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """The board for reading, one published table at a time, with a caption."""
-    for (source, title), rows in table.groupby(["source", "table"], sort=False):
+    ordered = table.sort_values(["kind", "source", "table"], key=_reading_order, kind="stable")
+    for (source, title), rows in ordered.groupby(["source", "table"], sort=False):
         keys = [key for key in ("dataset", "learner", "metric", "statistic") if rows[key].any()]
         shown = rows.set_index(keys)[["published", "ours", "spread", "verdict", "note"]]
         for column, more in [("published", 0), ("ours", 1), ("spread", 1)]:
@@ -67,6 +68,11 @@ def sections(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
         )
         where = f"section {title}" if "." in title else f"Table {title}"
         yield f"{name(source)}, {where}. {counted}.", shown
+
+
+def _reading_order(column: pd.Series) -> pd.Series:
+    """Scores before facts, and Table 2 before Table 10."""
+    return column != "scores" if column.name == "kind" else column.str.zfill(8)
 
 
 def _thesis(stored: Stored) -> Iterator[pd.DataFrame]:

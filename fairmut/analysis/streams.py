@@ -39,14 +39,12 @@ def beside(dataset: str, results: Results, learners: Sequence[str]) -> pd.DataFr
     """Mean ± deviation by metric and learner, with the published one in brackets."""
 
     def cell(mean: float, sd: float) -> str:
-        return number(mean, ".2f") + (
-            "" if pd.isna(sd) else f"\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{sd:.2f}"
-        )
+        return number(mean, ".2f") + ("" if pd.isna(sd) else f" ± {sd:.2f}")
 
     both = compare(dataset, results, learners)
     cells = [
         cell(r.ours, r.sd)
-        + ("" if pd.isna(r.published) else f" ({cell(r.published, r.published_sd)})")
+        + ("" if pd.isna(r.published) else f"\n({cell(r.published, r.published_sd)})")
         for r in both.itertuples()
     ]
     table = pd.Series(cells, both.index).unstack("learner").loc[PERFORMANCE + FAIRNESS, learners]

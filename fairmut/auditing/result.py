@@ -60,7 +60,7 @@ class Audit:
 
     @property
     def breaking_points(self) -> pd.DataFrame:
-        """One row per fault: the smallest `rate` found fragile, or NaN, and what happens there.
+        """For each fault, the smallest `rate` found fragile, or NaN, and what happens there.
 
         `verdict` is the fault's gravest, and `robust_to` the rate up to which all were robust.
         """

@@ -41,7 +41,7 @@ class Edits:
 
     @property
     def changes(self) -> pd.DataFrame:
-        """One row per edit, under the index label of its row: `position, column, old, new`."""
+        """Each edit's `position`, `column`, `old` and `new`, under the index label of its row."""
         before, after = (data.frame.take(self.rows) for data in (self.original, self.data))
         target, protected = self.data.target, self.data.protected
         labels = differs(before[target], after[target])

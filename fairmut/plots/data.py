@@ -15,7 +15,7 @@ from fairmut.studies.thesis import DATASETS
 
 def distributions() -> Figure:
     """Each of the thesis's sets by class and group."""
-    canvas, axes = style.figure(1, len(DATASETS))
+    canvas, axes = style.figure(1, len(DATASETS), width=8.6)
     for ax, dataset in zip(axes, DATASETS, strict=True):
         groups = summaries.groups(dataset, "complete")
         counts = {"no": groups["rows"] - groups["favourable"], "yes": groups["favourable"]}
@@ -48,7 +48,7 @@ def correlations(data: Dataset) -> Figure:
 
 
 def _bars(ax: Axes, counts: pd.DataFrame, title: str) -> None:
-    counts.plot.bar(ax=ax, color=[style.BLUE, style.ORANGE], rot=0, width=0.8, legend=False)
+    counts.plot.bar(ax=ax, color=[style.BLUE, style.ORANGE], rot=0, width=0.9, legend=False)
     for bars in ax.containers:
         ax.bar_label(bars, fmt="{:,.0f}", fontsize=7)  # type: ignore[arg-type]
     ax.set(xlabel="", ylabel="rows")

@@ -35,8 +35,10 @@ def shifts(results: Results) -> Figure:
     for ax, learner in zip(axes, LEARNERS, strict=True):
         for method, rows in table[table["learner"] == learner].groupby("method", sort=False):
             by_rate = rows["shift"].groupby(100 * rows["rate"])
-            colour = style.ORANGE if method == "guided" else LOOKS[method][0]
-            style.band(ax, by_rate, colour, editing.EDITS[method], marker="o")
+            # The two guided lines can coincide, so the upper one is dotted.
+            colour, line = (style.BLACK, ":") if method == "guided" else (LOOKS[method][0], "-")
+            marker = "" if method == "guided" else "o"
+            style.band(ax, by_rate, colour, editing.EDITS[method], marker=marker, linestyle=line)
         ax.set(xlabel="% of training rows edited", ylabel="widening of SPD")
         style.title(ax, name(learner))
     style.legend(canvas, columns=3)
@@ -51,8 +53,9 @@ def overview(by_dataset: dict[str, Results]) -> Figure:
         table = editing.shift_table(results.of(learner="logistic")).droplevel("learner")
         points = 100 * table["shift"].reindex(methods)
         labels = [editing.EDITS[method] for method in methods]
-        bars = ax.barh(labels, points.fillna(0), color=[LOOKS[method][0] for method in methods])
-        ax.bar_label(bars, [number(value, "+.1f") for value in points], fontsize=9, padding=2)
+        ax.barh(labels, points.fillna(0), color=[LOOKS[method][0] for method in methods])
+        for row, value in enumerate(points):
+            ax.text(max(0, value), row, f" {number(value, '+.1f')}", fontsize=9, va="center")
         ax.margins(x=0.25)
         ax.grid(False)
         style.title(ax, name(dataset))

@@ -85,7 +85,7 @@ def harm(results: Results) -> Figure:
         if fault == faults[0]:
             ax.set_ylabel(f"change of\n{name(metric)}")
         if metric == drift.SHOWN[0]:
-            style.title(ax, name(fault))
+            style.title(ax, fault)
     axes[-2].set_xlabel("% of the stream")
     style.legend(canvas, columns=4)
     return canvas

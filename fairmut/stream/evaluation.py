@@ -36,7 +36,7 @@ class Evaluation:
 
     @property
     def scores(self) -> pd.Series:
-        """The final scores: those of `metrics.score`, and `flip_rate`."""
+        """The final values of `metrics.score`, and the `flip_rate`."""
         return self.curve.iloc[-1].rename(None)
 
     @property
