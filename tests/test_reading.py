@@ -165,3 +165,14 @@ def test_real_files(file, roles, counts, noted, outside, run):
         found["dropped"],
     ) == counts
     assert [note for note in noted if note not in " ".join(found["notes"])] == []
+
+
+def test_the_word_none_can_be_declared_missing(tmp_path):
+    FRAME.assign(sex=["None"] * 8 + FRAME["sex"].tolist()[8:]).to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    assert fairmut.read(tmp_path / "a.csv", **ROLES, missing=["None"]).dropped == 8
+
+
+def test_a_benchmark_keeps_its_roles_in_any_letter_case():
+    assert fairmut.read("german", target="Credit", protected="SEX").privileged == "male"

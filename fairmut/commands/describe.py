@@ -4,6 +4,7 @@ import json
 import textwrap
 from argparse import Namespace
 
+from fairmut import datasets
 from fairmut.auditing.screening import screen
 from fairmut.data import reading, summary
 from fairmut.data.dataset import Dataset, is_numeric
@@ -21,7 +22,10 @@ def load(args: Namespace) -> Dataset:
     options = {name: getattr(args, name) for name in READING}
     # What the model never sees needn't be a number.
     unseen = [name for name in [*args.hide, args.split_by] if name is not None]
-    roles_given = {fold(str(name)) for name in (args.target, args.protected)}
+    protected = args.protected
+    if protected is None and args.file in datasets.NAMES:
+        protected = datasets.CATALOGUE[args.file].protected
+    roles_given = {fold(str(name)) for name in (args.target, protected)}
     options["categorical"] = args.categorical + [n for n in unseen if fold(n) not in roles_given]
     data = reading.read(args.file, **options)
     for flag in ("hide", "categorical"):

@@ -2,9 +2,14 @@ import csv
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
+import pandas as pd
 import pytest
 from support import FLAGS
+
+from fairmut import cli, datasets
+from fairmut.commands import describe
 
 ONE = ["--fault", "label_bias", "--rate", "0.5", "--jobs", "1"]
 FIELDS = """fault column group label rate rows metric effect low high direction accuracy_change
@@ -72,3 +77,10 @@ def test_bad_input_exits_with_2(words, remedy, run):
     status, _, error = run("audit", "german", *words)
     assert status == 2
     assert remedy in error
+
+
+def test_hiding_a_benchmarks_protected_column_leaves_it_a_number(monkeypatch):
+    by_age = replace(datasets.CATALOGUE["german"], protected="age", privileged=pd.Interval(25, 99))
+    monkeypatch.setitem(datasets.CATALOGUE, "german", by_age)
+    data = describe.load(cli.parser().parse_args(["describe", "german", "--hide", "age"]))
+    assert pd.api.types.is_numeric_dtype(data.frame["age"])

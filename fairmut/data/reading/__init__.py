@@ -9,6 +9,7 @@ import pandas as pd
 from fairmut import datasets
 from fairmut.data.dataset import Dataset
 from fairmut.data.reading import cells, formats, roles
+from fairmut.data.reading.layout import fold
 from fairmut.data.reading.options import Reading
 from fairmut.data.selection import Selection, parts
 from fairmut.errors import InputError, listing, require_choice, suggestion
@@ -58,10 +59,10 @@ def read(
     if str(file) in datasets.NAMES and not path.is_file():
         known = datasets.load(str(file))
         frame = known.frame
-        if target in (None, known.target):
+        if target is None or fold(str(target)) == fold(str(known.target)):
             target = known.target
             favourable = known.favourable if favourable is None else favourable
-        if protected in (None, known.protected):
+        if protected is None or fold(str(protected)) == fold(str(known.protected)):
             protected = known.protected
             privileged = known.privileged if privileged is None else privileged
     elif not path.exists():
@@ -82,7 +83,8 @@ def read(
     protected = roles.column("protected column", protected, table)
     reading.categorical += [roles.column("column", name, table) for name in parts(categorical)]
     if frame is None:
-        named = [str(part) for part in parts(favourable) + parts(privileged) + parts(unprivileged)]
+        selections = [s for s in (favourable, privileged, unprivileged) if s is not None]
+        named = [str(part) for selection in selections for part in parts(selection)]
         frame = cells.typed(table, reading, named).reset_index(drop=True)
     frame = frame.astype(dict.fromkeys(reading.categorical, "category"))
 
