@@ -12,7 +12,7 @@ from river import base
 from fairmut import metrics
 from fairmut.data.dataset import Dataset
 from fairmut.data.selection import Selection, require_present
-from fairmut.errors import InputError
+from fairmut.errors import InputError, require_choice
 from fairmut.operators import Operator
 from fairmut.stream import sources
 from fairmut.stream.base import require_count
@@ -98,12 +98,14 @@ def evaluate(
     if schedule and not operator:
         raise InputError("A schedule needs an operator to apply.")
     if isinstance(stream, Dataset):
+        protected = stream.protected if protected is None else protected
+        require_choice("protected feature", protected, stream.features.columns)
         tally = _Tally(
-            stream.protected if protected is None else protected,
+            protected,
             stream.privileged if privileged is None else privileged,
             stream.favourable if favourable is None else favourable,
         )
-        tally.groups.note(stream.frame[stream.protected].drop_duplicates())
+        tally.groups.note(stream.frame[protected].drop_duplicates())
         lessons = sources.lessons(stream, operator, schedule, seed) if operator else None
         stream = sources.samples(stream)
     elif protected is None or privileged is None:
@@ -111,10 +113,8 @@ def evaluate(
     elif operator:
         raise InputError("An operator needs a Dataset. Collect the stream's rows in one.")
     else:
-        tally, lessons = (
-            _Tally(protected, privileged, 1 if favourable is None else favourable),
-            None,
-        )
+        tally = _Tally(protected, privileged, 1 if favourable is None else favourable)
+        lessons = None
 
     rng, checkpoints, seen = random.Random(seed), {}, 0
     pending: deque[list[sources.Labelled]] = deque()

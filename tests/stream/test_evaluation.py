@@ -108,3 +108,15 @@ def test_a_stored_curve_ends_on_the_stored_counts(data):
     counts = streams.evaluation(pd.Series(row)).counts
     assert counts.index.tolist() == [150, 300, 450, 600]
     assert counts.iloc[-1].to_dict() == {name: row[name] for name in counts}
+
+
+def test_twins_take_their_values_from_the_protected_feature_named(data):
+    towns = set()
+
+    class Curious(Spy):
+        def predict_one(self, x):
+            towns.add(x["town"])
+            return "yes"
+
+    stream.evaluate(Curious(), data, protected="town", privileged="Lyon")
+    assert towns == set(data.frame["town"])
