@@ -137,7 +137,7 @@ def name_proxy(mutant: Mutant, columns: Iterable[Hashable]) -> Mutant:
     operator: Any = mutant.operator
     if mutant.own or not isinstance(operator, op.Proxy):
         return mutant
-    numbers = [int(name) for name in columns if isinstance(name, Integral)]
+    numbers: list[Any] = [name for name in columns if isinstance(name, Integral)]
     return replace(mutant, operator=replace(operator, name=max(numbers) + 1)) if numbers else mutant
 
 

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import cloudpickle
@@ -73,9 +74,8 @@ class Trial:
         if self.split_by is None:
             return data.split(test_size=TEST_SIZE, seed=seed)
         people, _ = data.frame[self.split_by].factorize()
-        people = np.where(
-            people < 0, -1 - np.arange(len(data)), people
-        )  # each unknown stands alone
+        # Each unknown person stands alone.
+        people = np.where(people < 0, -1 - np.arange(len(data)), people)
         splitter = GroupShuffleSplit(1, test_size=TEST_SIZE, random_state=seed)
         train, test = next(splitter.split(people, groups=people))
         return data.take(train), data.take(test)
@@ -85,6 +85,8 @@ def fingerprint(value: Any) -> str:
     """A hash of a model or operator that changes with its settings, and with a user's own code."""
     sources = []
     for part in [value, *getattr(value, "get_params", dict)().values()]:
+        while isinstance(part, partial):
+            part = part.func
         code = part if inspect.isfunction(part) else type(part)
         if code.__module__.partition(".")[0] not in ("builtins", "sklearn", "fairmut", "numpy"):
             for scope in (code, inspect.getmodule(code)):  # the file holds helpers and constants

@@ -1,4 +1,5 @@
 import importlib
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -234,3 +235,12 @@ def test_a_proxy_joins_numbered_columns():
     data = Dataset(frame, target=3, favourable=1, protected=0, privileged=1)
     result = audit(data, DecisionTreeClassifier(max_depth=1), faults=["proxy"], rates=[0.5])
     assert "error" not in set(result.table["verdict"])
+
+
+def test_the_fingerprint_follows_a_partial_function(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    marks = []
+    for column in ("age", "skill"):
+        (tmp_path / "partly.py").write_text(f"def pick(x, seed):\n    return x[{column!r}]\n")
+        marks.append(fingerprint(partial(importlib.import_module("partly").pick, seed=0)))
+    assert marks[0] != marks[1]
