@@ -5,6 +5,7 @@ import sys
 import time
 import warnings
 from dataclasses import replace
+from math import inf
 
 import pandas as pd
 import pytest
@@ -16,7 +17,7 @@ from sklearn.svm import SVC
 from fairmut import datasets, metrics, runner, studies
 from fairmut.jobs import Job
 from fairmut.store import Store
-from fairmut.studies import blind, thesis
+from fairmut.studies import blind, reproduction, thesis
 
 QUICK = ["reproduce", "blind", "--dataset", "compas", "--scale", "quick", "--jobs", "1"]
 
@@ -164,3 +165,15 @@ def test_an_svc_decides_as_scikit_learn_s_predict_does(name, svc):
     model = svc.fit(train.features, train.is_favourable)
     ours = thesis._predict(model, train.features, test.features)
     assert ours.tolist() == model.predict(test.features).tolist()
+
+
+@pytest.mark.parametrize(
+    ("change", "difference"),
+    [({}, 0), ({"flip_rate": 0.5}, 0.4), ({"effect_x": 0}, 0.2), ({"verdict_x": "robust"}, inf)],
+)
+def test_check_compares_more_than_the_counts(change, difference):
+    values = dict.fromkeys(metrics.COUNTS, 5) | dict(
+        flip_rate=0.1, effect_x=0.2, verdict_x="fragile"
+    )
+    stored = pd.Series(metrics.derive(values) | values | change)
+    assert reproduction._difference(stored, values) == pytest.approx(difference)

@@ -13,8 +13,9 @@ import pandas as pd
 
 from fairmut import datasets, metrics, runner, training
 from fairmut.data.dataset import Dataset, checksum
+from fairmut.data.selection import parts
 from fairmut.errors import InputError, require_choice
-from fairmut.jobs import Job
+from fairmut.jobs import Job, Row
 from fairmut.store import Store, versions
 from fairmut.studies.protocol import SCALES, Results, Study
 
@@ -148,12 +149,16 @@ def declared(name: str) -> Study:
     return study
 
 
-def _difference(stored: pd.Series, values: dict[str, float]) -> float:
-    """The largest difference in a score. One that is undefined on one side only is infinite."""
-    fresh = pd.Series(metrics.derive(values), dtype=float)
+def _difference(stored: pd.Series, values: Row) -> float:
+    """The largest difference in a score; infinite for another verdict or a score lost or gained."""
+    if any(stored[name] != values[name] for name in values if name.startswith("verdict_")):
+        return np.inf
+    further = {name: values[name] for name in values if name.startswith(("flip_rate", "effect_"))}
+    fresh = pd.Series(metrics.derive(values) | further, dtype=float)
     largest = 0.0
     for old in (stored[fresh.index].astype(float), pd.Series(metrics.derive(stored), dtype=float)):
-        gaps = (old - fresh).abs().mask(old.isna() != fresh.isna(), np.inf)
+        new = fresh[old.index]
+        gaps = (old - new).abs().mask(old.isna() != new.isna(), np.inf)
         largest = max(largest, round(gaps.max(), 9))  # scores are stored to 12 digits
     return largest
 
@@ -189,7 +194,7 @@ class _Plan:
 
     def only(self, learners: Collection[str] | None) -> dict[str, Job]:
         known = list(dict.fromkeys(job.key["learner"] for job in self.jobs.values()))
-        chosen = known if learners is None else list(learners)
+        chosen = known if learners is None else parts(learners)
         for learner in chosen:
             require_choice("learner", learner, known)
         return {id_: job for id_, job in self.jobs.items() if job.key["learner"] in chosen}
