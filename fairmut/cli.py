@@ -18,7 +18,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"fairmut: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        print("\nfairmut: interrupted. A rerun goes on from the rows saved.", file=sys.stderr)
+        saves = args.command == "reproduce" or getattr(args, "out", None)
+        advice = " A rerun goes on from the rows saved." if saves else ""
+        print(f"\nfairmut: interrupted.{advice}", file=sys.stderr)
         return 130
 
 

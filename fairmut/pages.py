@@ -13,8 +13,9 @@ from IPython.display import HTML, Markdown, display
 from matplotlib.figure import Figure
 
 from fairmut import metrics, studies
-from fairmut.analysis.names import name, number, runs
+from fairmut.analysis.names import name, runs
 from fairmut.errors import require_choice
+from fairmut.notation import number
 from fairmut.plots.style import png
 
 VALUES = [*metrics.SCORES, *metrics.COUNTS, "changed", "flip_rate", "seconds"]

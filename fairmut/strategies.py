@@ -7,6 +7,7 @@ import pandas as pd
 
 from fairmut.data.dataset import Dataset
 from fairmut.data.encoding import as_numbers
+from fairmut.data.selection import parts
 from fairmut.operators import ColumnChange, ColumnShuffle, Redistribute
 
 __all__ = ["blind", "correlated_attributes", "redistribution"]
@@ -36,7 +37,7 @@ def redistribution(
     Without `attributes` the groups are evened out within each class: the first strategy. With them,
     within each cell of class × attributes: the second.
     """
-    names = (attributes,) if isinstance(attributes, str) else tuple(attributes)
+    names = tuple(parts(attributes))
     return [Redistribute(rate=rate, attributes=names) for rate in rates]
 
 

@@ -39,8 +39,8 @@ scheduler = None
 # %% tags=["hide-input"]
 import fairmut
 from fairmut import pages
-from fairmut.analysis.names import number
 from fairmut.commands.audit import load_model
+from fairmut.notation import number
 from fairmut.pages import say, table
 
 pages.check_parameters()

@@ -46,12 +46,13 @@ table(rates, "How often each thing happens in an audit, with exact 95% intervals
 
 # %% tags=["remove-input"]
 alarm, power, covered, uncorrected, ideal = rates["share"]
-say(f"""False alarms are {"within" if alarm <= 0.05 else "**not** within"} our bar of 5%, and the
-    planted fault is found {"more" if power >= 0.9 else "**less**"} often than our bar of 90%.
-    The baseline's 95% interval holds the gap that this model really has in {covered:.0%} of audits;
-    without the correction for the rows' own sampling error, it would in {uncorrected:.0%}. It holds
-    the gap of an ideal model, trained on endless rows, in {ideal:.0%}: it doesn't allow in full for
-    what other training rows would have taught.""")
+if len(found.table):
+    say(f"""False alarms are {"within" if alarm <= 0.05 else "**not** within"} our bar of 5%, and
+        the planted fault is found {"more" if power >= 0.9 else "**less**"} often than our bar of
+        90%. The baseline's 95% interval holds the gap that this model really has in {covered:.0%}
+        of audits; without the correction for the rows' own sampling error, it would in
+        {uncorrected:.0%}. It holds the gap of an ideal model, trained on endless rows, in
+        {ideal:.0%}: it doesn't allow in full for what other training rows would have taught.""")
 
 # %% tags=["hide-input"]
 table(calibration.by_fault(found), "The mean effect found for each fault, and its verdicts.")

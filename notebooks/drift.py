@@ -65,8 +65,9 @@ if dataset == "adult":
     figure(plots.harm(found), "Each score under a fault, minus the same shuffle's without it.")
     table(
         drift.peak_table(found),
-        """Peak harm and time to recover. Recovery counts the samples after the fault ends until the
-        rolling SPD stays within 0.02 of the clean run's; the window itself takes 6% to clear.""",
+        """Peak harm and time to recover. The peaks are those during the fault and the 6% of the
+        stream in which it leaves the window. Recovery counts the samples from the fault's end until
+        the rolling SPD is within 0.02 of the clean run's for good.""",
     )
 
 # %% [markdown]

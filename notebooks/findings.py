@@ -33,7 +33,7 @@ say(findings.summary(stored))
 figure(
     editing.overview({key[1]: found for key, found in stored.items() if key[0] == "guided"}),
     """Which rows are wrong matters more than how many. Each bar is what editing 1% of the training
-    rows adds to the parity gap of logistic regression, on untouched test rows, over ten splits.""",
+    rows adds to the parity gap of logistic regression on untouched rows, as a mean over splits.""",
 )
 
 # %% [markdown]

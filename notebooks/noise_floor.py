@@ -71,7 +71,10 @@ table(
 
 # %% tags=["remove-input"]
 if len(winners):
-    figure(plots.gains(winners), "A real gain passes the grey bar, and its blue interval clears 0.")
+    figure(
+        plots.gains(winners),
+        "A real gain has its red dot beyond the light bar, and its blue interval above 0.",
+    )
 say(chance.reading(winners))
 
 # %% tags=["remove-input"]

@@ -54,7 +54,8 @@ figure(
 # %% tags=["hide-input"]
 targets = editing.repair_targets(found)
 table(targets, "Our aim: a mean gap under 0.02, losing no more accuracy than EG.", ".4f")
-say(f"The guided repair meets the aim in {targets['met'].sum()} of {len(targets)} cases here.")
+if len(targets):
+    say(f"The guided repair meets the aim in {targets['met'].sum()} of {len(targets)} cases here.")
 
 # %% tags=["hide-input"]
 for metric in ("spd", "eod"):

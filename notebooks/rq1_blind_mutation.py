@@ -71,14 +71,10 @@ table(thesis.beside(8, dataset, blind), "Table 8. The best mutant minus the base
 table(thesis.ranking(dataset, blind), "Table 9. The learners by their best change, in points.")
 
 # %% tags=["remove-input"]
-say(
-    "**RQ1.2, the most sensitive learner.** By the thesis's measure it is "
-    + names.join(
-        f"{names.name(who)} for {gap.upper()}"
-        for gap, who in thesis.leaders(dataset, blind).items()
-    )
-    + f". The best of so many runs is partly luck: see [what is noise](noise_floor-{dataset})."
-)
+if leaders := thesis.leaders(dataset, blind):
+    who = names.join(f"{names.name(learner)} for {gap.upper()}" for gap, learner in leaders.items())
+    say(f"""**RQ1.2, the most sensitive learner.** By the thesis's measure it is {who}. The best of
+        so many runs is partly luck: see [what is noise](noise_floor-{dataset}).""")
 
 # %% [markdown]
 # ## Which column moved it

@@ -26,7 +26,7 @@ scheduler = None  # the address of a Dask scheduler
 compute = True  # train what the folder lacks
 
 # %% tags=["hide-input"]
-from fairmut import pages
+from fairmut import notation, pages
 from fairmut.analysis import data, names, thesis
 from fairmut.pages import figure, say, table
 from fairmut.plots import thesis as plots
@@ -80,9 +80,10 @@ say("**RQ2.1, at equal sizes.** " + thesis.narrowing(found, "protected"))
 # %% tags=["hide-input"]
 strength = data.stored("correlations").query("dataset == @dataset").set_index("column").correlation
 selected = [f"`{column}`" for column in strength.index[strength.abs() > 0.1]]
-say(f"""Here the rule selects {names.join(selected, empty="nothing")}.
-    The strongest correlation is {names.number(strength[strength.abs().idxmax()], ".2f")}, that of
-    `{strength.abs().idxmax()}`. The thesis runs this strategy on [Adult](rq2_strategies) alone.""")
+strongest = strength.abs().idxmax()
+say(f"""Here the rule selects {names.join(selected, empty="nothing")}. The strongest correlation is
+    {notation.number(strength[strongest], ".2f")}, that of `{strongest}`. The thesis runs this
+    strategy on [Adult](rq2_strategies) alone.""")
 
 # %% tags=["remove-input"]
 if dataset == "adult":

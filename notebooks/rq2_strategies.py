@@ -15,6 +15,7 @@
 # %% tags=["hide-input"]
 from fairmut import datasets, operators, strategies
 from fairmut.analysis import names
+from fairmut.notation import number
 from fairmut.pages import figure, say
 from fairmut.plots import data as plots
 from fairmut.studies import redistribution, thesis
@@ -46,7 +47,7 @@ selected = strategies.correlated_attributes(train)
 # %% tags=["remove-input"]
 assert set(selected.index) == set(redistribution.ATTRIBUTES["adult"])
 say(f"""Sex still correlates by more than 0.1 with
-    {names.join(f"`{column}` ({names.number(r, '.2f')})" for column, r in selected.items())}.
+    {names.join(f"`{column}` ({number(r, '.2f')})" for column, r in selected.items())}.
     These are the two attributes that the thesis selects.""")
 
 # %% [markdown]

@@ -33,8 +33,8 @@ table(claims.verdicts(stored), "The thesis's claims, against our runs.")
 if len(winners):
     figure(
         plots.gains(winners),
-        """The gains of Table 8, against chance and on fresh splits. Where a red dot lies near the
-        end of its grey bar, picking the best of many runs explains the gain.""",
+        """The gains of Table 8, against chance and on fresh splits. Where a red dot lies within
+        its light bar, picking the best of many runs can explain the gain.""",
     )
 say(chance.reading(winners))
 

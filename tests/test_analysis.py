@@ -4,8 +4,8 @@ import pytest
 from scipy import stats
 
 from fairmut import metrics, pages
-from fairmut.analysis import chance, claims, drift, misses, scoreboard, streams, thesis
-from fairmut.analysis.names import number
+from fairmut.analysis import chance, claims, drift, editing, misses, scoreboard, streams, thesis
+from fairmut.notation import number
 from fairmut.studies import Results
 
 
@@ -112,6 +112,8 @@ def test_peak_harm_and_recovery_of_a_known_curve():
     table = pd.DataFrame([run("none", slice(0)), run("label_bias", slice(20, 35))])
     peak = drift.peaks(Results(table, table)).iloc[0]
     assert peak[["spd", "eod", "recovery"]].tolist() == pytest.approx([-0.2, -0.25, 800])
+    table = pd.DataFrame([run("none", slice(0)), run("label_bias", [*range(20, 35), 49])])
+    assert drift.peaks(Results(table, table))["recovery"].item() == np.inf  # it relapses
 
 
 def test_numbers_and_tables_for_readers(monkeypatch):
@@ -135,3 +137,23 @@ def test_the_answer_to_rq2_agrees_with_table_10_where_folds_differ_in_sign(store
         assert row["EOD after"] - row["EOD before"] == pytest.approx(
             change[learner, "change", "eod"]
         )
+
+
+def test_no_learner_is_ranked_on_part_of_its_runs(stored):
+    whole = stored["blind", "compas"]
+    part = Results(whole.table.drop(whole.of(learner="rf").table.index[-1]), whole.protocol)
+    assert thesis.leaders("compas", part) == {}
+    assert not thesis.ranking("compas", part).loc["eod", "ours"].str.contains("RF").any()
+    assert thesis.ranking("compas", whole).loc["eod", "ours"].str.contains("RF").any()
+
+
+@pytest.mark.parametrize(
+    ("lead", "relation"), [(0.001, "about as much as"), (0.1, "more than"), (-0.1, "less than")]
+)
+def test_guided_flips_lead_only_beyond_the_noise(lead, relation):
+    noise = np.tile([0.01, -0.01], 5)
+    gaps = {"none": 0.2, "blind": 0.21, "demote": 0.4, "promote": 0.3}
+    gaps["guided-labels"] = 0.4 + lead + noise
+    keys = dict(learner="logistic", rate=0.01, accuracy=0.8, split=range(10))
+    table = pd.concat(pd.DataFrame(dict(keys, method=m, spd=gap)) for m, gap in gaps.items())
+    assert f"{relation} the better" in editing.shift_reading(Results(table, table))

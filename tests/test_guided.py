@@ -117,3 +117,8 @@ def test_fair_smote_fills_the_cells_with_plausible_rows(data):
 def test_an_empty_cell_is_refused(data, method):
     with pytest.raises(ValueError, match="widen the group"):
         method(data.take(np.flatnonzero(data.is_privileged | ~data.is_favourable)))
+
+
+def test_one_name_stands_for_a_list_of_it(data):
+    one = guided.worst_case(data, kinds="label", hide="sex")
+    assert one.rows.tolist() == guided.worst_case(data, kinds=["label"], hide=["sex"]).rows.tolist()

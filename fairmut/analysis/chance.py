@@ -5,13 +5,18 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from fairmut.analysis.names import name, number, runs
+from fairmut.analysis.names import name, runs
 from fairmut.analysis.thesis import GAPS, baseline, effects
 from fairmut.auditing.verdicts import interval
+from fairmut.notation import number
 from fairmut.studies import Results, blind
 from fairmut.studies.thesis import LEARNERS
 
 SIMULATIONS = 4000
+WINNER = [
+    *["mutation", "observed", "seeds", "placebo", "placebo 95%", "fresh seeds", "fresh splits"],
+    *["low", "high", "accuracy", "beyond chance", "keeps a gain"],
+]
 
 
 def floor(mutation: Results, noise: Results) -> pd.DataFrame:
@@ -66,37 +71,41 @@ def winners(mutation: Results, noise: Results) -> pd.DataFrame:
         own, others = mutation.of(learner=learner), noise.of(learner=learner)
         if own.complete and others.complete:
             rows[learner, gap] = _winner(own.table, others.table, gap)
-    columns = ["mutation", "observed", "seeds", "placebo", "placebo 95%", "fresh seeds"]
-    columns += ["fresh splits", "low", "high", "accuracy", "beyond chance", "keeps a gain"]
     index = pd.MultiIndex.from_tuples(rows, names=["learner", "gap"])
-    return pd.DataFrame(rows.values(), index=index, columns=columns)
+    return pd.DataFrame(list(rows.values()), index=index, columns=WINNER)
 
 
-def _winner(own: pd.DataFrame, others: pd.DataFrame, gap: str) -> list[object]:
+def _winner(own: pd.DataFrame, others: pd.DataFrame, gap: str) -> dict[str, object]:
     best, usual, draws = blind.winner(own, gap), baseline(own), int((own["rate"] > 0).sum())
     experiments = {key: rows for key, rows in others.groupby("experiment")}
     seeds, placebo = (
         usual[gap] - best_by_chance(experiments.get(null, others[:0]), gap, draws)
         for null in ("seeds", "placebo")
     )
-    same = (others[["operator", "column", "rate"]] == best[["operator", "column", "rate"]]).all(
-        axis=1
-    )
+    mutation = ["operator", "column", "rate"]
+    same = (others[mutation] == best[mutation]).all(axis="columns")
     again = others[same & (others["experiment"] == "winner-seeds")]
     elsewhere = others[same & (others["experiment"] == "winner-splits")].set_index("split")
     kept = experiments["splits"].set_index("split")[gap].abs() - elsewhere[gap].abs()
     mean, low, high = interval(kept[elsewhere.index], alpha=0.05)
     observed, rare = usual[gap] - abs(best[gap]), np.quantile(placebo, 0.95)
-    points = [observed, np.median(seeds), np.median(placebo), rare]
-    points += [
-        usual[gap] - again[gap].abs().mean(),
-        mean,
-        low,
-        high,
-        best["accuracy"] - usual["accuracy"],
-    ]
-    what = f"{name(best['operator'])} {best['column']} {best['rate']:.0%}"
-    return [what, *(100 * value for value in points), bool(observed > rare), bool(low > 0)]
+    gains = {
+        "observed": observed,
+        "seeds": np.median(seeds),
+        "placebo": np.median(placebo),
+        "placebo 95%": rare,
+        "fresh seeds": usual[gap] - again[gap].abs().mean(),
+        "fresh splits": mean,
+        "low": low,
+        "high": high,
+        "accuracy": best["accuracy"] - usual["accuracy"],
+    }
+    return {
+        "mutation": f"{name(best['operator'])} {best['column']} {best['rate']:.0%}",
+        **{key: 100 * gain for key, gain in gains.items()},
+        "beyond chance": bool(observed > rare),
+        "keeps a gain": bool(low > 0),
+    }
 
 
 def settings(mutation: Results, noise: Results) -> pd.DataFrame:
@@ -128,12 +137,10 @@ def reading(found: pd.DataFrame) -> str:
     """What a table of `winners` comes to."""
     if found.empty:
         return "No learner's runs are complete yet, so no gain can be judged."
+    mean = found[["observed", "placebo", "fresh splits"]].mean().map(lambda v: number(v, ".1f"))
     return (
         f"Of {len(found)} rows, {found['beyond chance'].sum()} show a gain that the best of as "
-        "many "
-        f"placebos would reach less than 5% of the time, and {found['keeps a gain'].sum()} keep a "
-        f"gain on fresh splits. The mean gain is {number(found['observed'].mean(), '.1f')} "
-        "points as "
-        f"observed, {number(found['placebo'].mean(), '.1f')} by chance, and "
-        f"{number(found['fresh splits'].mean(), '.1f')} on fresh splits."
+        f"many placebos would reach less than 5% of the time, and {found['keeps a gain'].sum()} "
+        f"keep a gain on fresh splits. The mean gain is {mean['observed']} points as observed, "
+        f"{mean['placebo']} by chance, and {mean['fresh splits']} on fresh splits."
     )

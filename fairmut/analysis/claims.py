@@ -66,12 +66,11 @@ def _blind(stored: Stored) -> Iterator[tuple[str, str, str]]:
         cases,
         "winners lose under 1.5 points, which the thesis would print as 1",
     )
-    done = [d for d in DATASETS if stored["blind", d].complete]
-    tops = {d: set(thesis.leaders(d, stored["blind", d]).values()) for d in done}
+    tops = thesis.tops({d: stored["blind", d] for d in DATASETS})
     excluded = bool(tops) and not set.intersection(*tops.values())
     yield (
         "RQ1.2: no learner gains most on every set",
-        "stands" if excluded else "doesn't stand" if len(done) == len(DATASETS) else UNTOLD,
+        "stands" if excluded else "doesn't stand" if len(tops) == len(DATASETS) else UNTOLD,
         "; ".join(f"{name(d)}: {join(sorted(top))}" for d, top in tops.items())
         or "no set is complete",
     )
@@ -96,9 +95,9 @@ def _redistribution(stored: Stored) -> Iterator[tuple[str, str, str]]:
     gains = [second[f"{gap} before"] - second[f"{gap} after"] for gap in map(name, thesis.GAPS)]
     yield _judge(
         "RQ2.2: evening out more attributes doesn't help",
-        list(pd.concat(gains) <= 0.02),
+        list(pd.concat(gains) <= thesis.MARGIN),
         cases,
-        "gaps on Adult narrow by 0.02 or less",
+        f"gaps on Adult narrow by {thesis.MARGIN} or less",
     )
 
 

@@ -4,9 +4,9 @@ import pandas as pd
 
 from fairmut import datasets, strategies
 from fairmut.analysis import published
-from fairmut.analysis.names import number
 from fairmut.data import summary
 from fairmut.data.dataset import Dataset
+from fairmut.notation import number
 from fairmut.studies import redistribution, thesis
 from fairmut.studies.reproduction import results_folder
 

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from fairmut.analysis.names import name, number, runs
+from fairmut.analysis.names import name, runs
+from fairmut.notation import number
 from fairmut.studies import Results, drift, streams
 
 WINDOW = 3
@@ -36,10 +37,10 @@ def harm(results: Results) -> pd.DataFrame:
 
 
 def peaks(results: Results) -> pd.DataFrame:
-    """By fault and learner: each score's largest change under it, and the samples to recover.
+    """By fault and learner: the worst of each score under it, and the samples to recover.
 
-    A learner has recovered at the first checkpoint after the fault at which its rolling SPD is
-    within `RECOVERED` of the clean run's and stays there for a whole window.
+    A learner has recovered at the first checkpoint after the fault from which on its rolling SPD
+    stays within `RECOVERED` of the clean run's.
     """
     rows = {}
     for (fault, learner), curve in harm(results).groupby(["fault", "learner"], sort=False):
@@ -47,7 +48,7 @@ def peaks(results: Results) -> pd.DataFrame:
         clear = drift.SCHEDULE.stop + WINDOW / drift.CHECKPOINTS
         during = curve.loc[drift.SCHEDULE.start * length : clear * length, SHOWN]
         after = curve.loc[drift.SCHEDULE.stop * length :, "spd"].abs()
-        calm = after[::-1].rolling(WINDOW, min_periods=1).max()[::-1] <= RECOVERED
+        calm = after[::-1].cummax()[::-1] <= RECOVERED
         rows[fault, learner] = [
             during["balanced_accuracy"].min(),
             *(during[gap].iloc[during[gap].abs().argmax()] for gap in ("spd", "eod")),
@@ -91,9 +92,9 @@ def advice(results: Results) -> str:
     )
     lines = [
         f"- **At any one time**, among {len(clean)} learners, {name(accurate.idxmax())} has the "
-        "best "
-        f"balanced accuracy ({number(accurate.max())}), {name(even.idxmin())} the smallest SPD "
-        f"({number(even.min())}) and {name(fair.idxmin())} the smallest EOD ({number(fair.min())})."
+        f"best balanced accuracy ({number(accurate.max())}), {name(even.idxmin())} the smallest "
+        f"SPD ({number(even.min())}) and {name(fair.idxmin())} the smallest EOD "
+        f"({number(fair.min())})."
     ]
     for learner in dict.fromkeys([even.idxmin(), fair.idxmin()]):
         if accurate[learner] < GUESSING:

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from fairmut.analysis.names import name, number, runs
+from fairmut.analysis.names import name, runs
+from fairmut.notation import number
 from fairmut.studies import Results
 
 EDITS = {
@@ -23,6 +24,7 @@ REPAIRS = {
     "threshold": "ThresholdOptimizer",
     "exponentiated": "ExponentiatedGradient",
 }
+IN_GROUP = ["demote", "promote"]
 BUDGET, CLOSED = 0.01, 0.02
 
 
@@ -57,22 +59,22 @@ def shift_table(results: Results) -> pd.DataFrame:
 def shift_reading(results: Results) -> str:
     """Guided edits against the two bars: ten times the blind shift, and the in-group flips."""
     lines = []
-    for learner, table in shift_table(results).groupby("learner", sort=False):
-        table = table.droplevel("learner")
-        if {"blind", "demote", "promote", "guided-labels"} <= set(table.index):
-            shift = (
-                table["shift"].drop("guided", errors="ignore").rename({"guided-labels": "guided"})
-            )
-            factor = shift["guided"] / table.at["blind", "mean absolute shift"]
-            rival = shift[["demote", "promote"]].max()
-            lines.append(
-                f"- **{name(learner)}**: guided flips widen SPD by {number(shift['guided'])}. "
-                "That is "
-                f"{factor:.1f} times the mean absolute shift of random flips, which "
-                f"{'meets' if factor >= 10 else 'misses'} our bar of 10, and "
-                f"{'more' if shift['guided'] > rival else 'no more'} than the better of the "
-                f"in-group flips ({number(rival)})."
-            )
+    for learner, rows in shifts(results).query("rate == @BUDGET").groupby("learner", sort=False):
+        by_split = rows.pivot(index="split", columns="method", values="shift")
+        by_split = by_split.reindex(columns=["blind", *IN_GROUP, "guided-labels"]).dropna()
+        if by_split.empty:
+            continue
+        ours, rival = by_split["guided-labels"], by_split[by_split[IN_GROUP].mean().idxmax()]
+        factor, lead = ours.mean() / by_split["blind"].abs().mean(), ours - rival
+        relation = "about as much as"
+        if abs(lead.mean()) > 2 * lead.sem():
+            relation = "more than" if lead.mean() > 0 else "less than"
+        lines.append(
+            f"- **{name(learner)}**: guided flips widen SPD by {number(ours.mean())}. That is "
+            f"{factor:.1f} times the mean absolute shift of random flips, which "
+            f"{'meets' if factor >= 10 else 'misses'} our bar of 10, and {relation} the better of "
+            f"the in-group flips ({number(rival.mean())})."
+        )
     return "\n".join(lines) or "No run is stored yet."
 
 

@@ -1,12 +1,14 @@
 """The opening page's sentences."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import pandas as pd
 
 from fairmut.analysis import claims, editing, scoreboard, streams
 from fairmut.analysis.claims import Stored
-from fairmut.analysis.names import join, name
+from fairmut.analysis.names import join
+from fairmut.studies import guided, repair
 
 STUDIES = ("blind", "redistribution", "noise", "streams", "guided", "repair")
 
@@ -23,33 +25,32 @@ def _lines(stored: Stored) -> Iterator[str]:
     if len(winners):
         real = (winners["beyond chance"] & winners["keeps a gain"]).sum()
         yield (
-            f"[Blind mutation](thesis_verdicts). Of the thesis's {len(winners)} best-mutant "
-            "gains that "
-            f"we have retested, **{real} beat chance and survive a new split**."
+            f"[Blind mutation](thesis_verdicts). Of the thesis's {len(winners)} best-mutant gains "
+            f"that we have retested, **{real} beat chance and survive a new split**."
         )
 
-    pair = streams.compare("adult", stored["streams", "adult"], streams.TABLE_2)["ours"].unstack()
-    if pair["eod"].notna().all():
-        fair, plain = (pair.loc[learner] for learner in streams.TABLE_2)
+    pair = stored["streams", "adult"].of(learner=streams.TABLE_2)
+    if pair.complete:
+        scores = streams.compare("adult", pair, streams.TABLE_2)["ours"]
+        fair, plain = (scores[learner] for learner in streams.TABLE_2)
         yield (
             "[CFSMOTE](cfsmote_vs_csmote-adult). On Adult its opportunity gap is "
-            f"**{fair['eod']:.1f} "
-            f"points against C-SMOTE's {plain['eod']:.1f}**, at a balanced accuracy of "
-            f"{fair['balanced_accuracy']:.1f}% against {plain['balanced_accuracy']:.1f}%."
+            f"**{fair['eod']:.1f} points against C-SMOTE's {plain['eod']:.1f}**, at a balanced "
+            f"accuracy of {fair['balanced_accuracy']:.1f}% against "
+            f"{plain['balanced_accuracy']:.1f}%."
         )
 
     repairs = {
-        dataset: editing.repair_targets(found)
-        for (study, dataset), found in stored.items()
-        if study == "repair" and found.complete
+        (dataset, learner): editing.repair_targets(part)
+        for dataset, learner in product(repair.STUDY.datasets, guided.LEARNERS)
+        if (part := stored["repair", dataset].of(learner=learner)).complete
     }
     if repairs:
-        cases = pd.concat(repairs)
+        cases, sets = pd.concat(repairs), dict.fromkeys(dataset for dataset, _ in repairs)
         closed = (cases["gap left"].abs() < editing.CLOSED).sum()
         yield (
-            f"[Guided repair](repair-compas). Flipping chosen labels brings the mean gap under "
-            f"{editing.CLOSED} in **{closed} of {len(cases)} cases** on "
-            f"{join(map(name, repairs))}, in "
+            f"[Guided repair](repair-compas). Flipping chosen labels leaves the mean gap under "
+            f"{editing.CLOSED} in **{closed} of {len(cases)} cases** on {join(sets)}, in "
             f"{cases['met'].sum()} of them at no more cost in accuracy than fairlearn's "
             "`ExponentiatedGradient`."
         )

@@ -11,7 +11,8 @@ NOTES = {
         (see below) or in the machine-read text.""",
     "The split": """The published value lies within what other splits give us. For Tables 7 and 8
         that was tested by rerunning one fold of logistic regression's mutants on ten other splits.
-        The rule takes the spread of these statistics from the folds alone, which is too strict.""",
+        For Table 7's deviations and Table 8 the rule takes the spread from the folds alone, which
+        is too strict.""",
     "Encoding": """No split gives this value with label encoding, but one does with one-hot
         categories, which the thesis may have used.""",
     "Untested": """A statistic of Table 7 or 8, for which the split is the likely cause. Rerunning
@@ -20,7 +21,7 @@ NOTES = {
     "Another learner": """Our learner differs by design, as the [manual](../manual/streams) lists.
         C-SMOTE and FABBOO were published on MOA's trees, and FAHT with a merit that ignores
         fairness for nominal features. We didn't rebuild those to confirm the cause.""",
-    "Not found": """None of our runs gives this value. It may be one of the rule's chance misses, or
+    "Not found": """None of these causes explains it. It may be one of the rule's chance misses, or
         the source's features or preprocessing may differ from our reading.""",
 }
 

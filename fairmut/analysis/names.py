@@ -1,15 +1,13 @@
-"""How names and numbers are written for readers."""
+"""How the studies' keys and counts are written for readers."""
 
 from collections.abc import Iterable
 from typing import Any
-
-import pandas as pd
 
 from fairmut.studies import Results
 
 NAMES = {
     **{"adult": "Adult", "compas": "COMPAS", "bank": "Bank", "bank-full": "Bank (full)"},
-    **{"german": "German", "kdd": "KDD", "compas-source": "COMPAS (source)"},
+    **{"german": "German", "kdd": "KDD"},
     **{"lr": "LR", "rf": "RF", "svc": "SVC", "mlp": "MLP"},
     **{"logistic": "Logistic", "boosting": "Boosting"},
     **{"cfsmote-hat": "CFSMOTE-HAT", "cfsmote-arf": "CFSMOTE-ARF", "csmote-hat": "C-SMOTE-HAT"},
@@ -24,19 +22,10 @@ NAMES = {
     **{"flip_rate": "Flip rate", "cc": "Change", "cs": "Shuffle"},
     **{"herbay": "Thesis", "lammers": "Paper"},
 }
-ABSENT = "–"
 
 
 def name(key: Any) -> Any:
     return NAMES.get(key, key)
-
-
-def number(value: Any, spec: str = ".3f") -> str:
-    """With a true minus sign, no negative zero, and a dash for what is undefined."""
-    if pd.isna(value):
-        return ABSENT
-    sign = "+" if spec.startswith("+") else ""
-    return format(float(value), f"{sign}z{spec.removeprefix('+')}").replace("-", "−")
 
 
 def join(words: Iterable[Any], *, empty: str = "none") -> str:

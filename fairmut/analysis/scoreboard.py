@@ -8,7 +8,8 @@ import pandas as pd
 
 from fairmut.analysis import chance, data, misses, streams, thesis
 from fairmut.analysis.claims import Stored
-from fairmut.analysis.names import name, number
+from fairmut.analysis.names import name
+from fairmut.notation import number
 from fairmut.studies import Results
 from fairmut.studies.thesis import DATASETS, LEARNERS
 
@@ -100,10 +101,10 @@ def _over_splits(table: int, dataset: str, rows: pd.DataFrame, noise: Results) -
         scores = thesis.absolute(part.of(operator="none").table)
     metric = rows["metric"]
     seen = pd.concat([scores, rows.set_index("metric")[["ours"]].T])  # with our split 0
-    same_rows = table == 5 or (table, dataset) == (6, "bank")  # Bank is not coarsened
-    one_hot = thesis.absolute(noise.of(experiment="one-hot" if same_rows else []).table)
     found = dict(ours=scores.mean(), spread=scores.std(), least=seen.min(), most=seen.max())
-    found |= dict(least_one_hot=one_hot.min(), most_one_hot=one_hot.max())
+    if table == 5 or (table, dataset) == (6, "bank"):  # Bank is not coarsened
+        one_hot = thesis.absolute(noise.of(experiment="one-hot").table)
+        found |= dict(least_one_hot=one_hot.min(), most_one_hot=one_hot.max())
     return rows.assign(**{k: metric.map(v) for k, v in found.items()}, complete=part.complete)
 
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from fairmut.analysis import published
-from fairmut.analysis.names import ABSENT, join, name, number, runs
+from fairmut.analysis.names import join, name, runs
+from fairmut.notation import ABSENT, number
 from fairmut.studies import Results
 
 PERFORMANCE = ["accuracy", "balanced_accuracy", "recall", "geometric_mean"]

@@ -3,11 +3,14 @@
 import pandas as pd
 
 from fairmut.analysis import published
-from fairmut.analysis.names import join, name, number, runs
+from fairmut.analysis.names import join, name, runs
+from fairmut.notation import ABSENT, number
 from fairmut.studies import Results, blind
 from fairmut.studies.thesis import LEARNERS
 
 GAPS = ["eod", "spd"]
+MARGIN = 0.02
+"""The smallest change of a gap that counts as a move."""
 SCORES = ["recall", "accuracy", "precision", *GAPS]
 
 
@@ -68,9 +71,11 @@ def beside(table: int, dataset: str, results: Results) -> pd.DataFrame:
 
 
 def gains(dataset: str, results: Results) -> pd.DataFrame:
-    """How far the best mutant narrows each gap, in points, by metric and learner."""
+    """How far the best mutant narrows each gap, in points, by metric and complete learner."""
     both = compare(8, dataset, results).reset_index()
     own = both[both["statistic"] == "best " + both["metric"]]
+    done = [key for key in LEARNERS if results.of(learner=key).complete]
+    own = own.assign(ours=own["ours"].where(own["learner"].isin(done)))
     return -100 * own.set_index(["metric", "learner"])[["published", "ours"]].sort_index()
 
 
@@ -80,7 +85,8 @@ def ranking(dataset: str, results: Results) -> pd.DataFrame:
     for metric in GAPS:
         for source, spec in [("ours", ".1f"), ("published", ".0f")]:
             order = found.loc[metric, source].sort_values(ascending=False, kind="stable")
-            rows[metric, source] = [f"{name(k)} {number(-v, spec)}" for k, v in order.items()]
+            places = [f"{name(k)} {number(-v, spec)}" for k, v in order.dropna().items()]
+            rows[metric, source] = places + [ABSENT] * (len(order) - len(places))
     index = pd.MultiIndex.from_tuples(rows, names=["metric", "source"])
     return pd.DataFrame(rows.values(), index=index, columns=["1st", "2nd", "3rd", "4th"])
 
@@ -107,16 +113,18 @@ def movers(results: Results) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).set_index(["learner", "gap"])
 
 
-def sensitivity(results: Results, margin: float = 0.02) -> str:
+def sensitivity(results: Results) -> str:
     """The answer to RQ1.1 on one data set."""
     moved = effects(results)
     if moved.empty:
         return "No mutant is stored yet."
-    far = moved[GAPS].abs().max(axis="columns") > margin
+    far = moved[GAPS].abs().max(axis="columns") > MARGIN
+    if not far.any():
+        return f"None of the {len(moved):,} mutated models moves a gap by more than {MARGIN}."
     leaders = moved[far]["column"].value_counts(normalize=True).head(2)
     widened = (moved[far]["eod"] + moved[far]["spd"] > 0).mean()
     return (
-        f"{far.mean():.0%} of the {len(moved):,} mutated models move a gap by more than {margin}, "
+        f"{far.mean():.0%} of the {len(moved):,} mutated models move a gap by more than {MARGIN}, "
         f"and {widened:.0%} of those make matters worse. The extremes of EOD are "
         f"{number(moved['eod'].min(), '+.3f')} and {number(moved['eod'].max(), '+.3f')}, those of "
         f"SPD {number(moved['spd'].min(), '+.3f')} and {number(moved['spd'].max(), '+.3f')}. "
@@ -126,20 +134,25 @@ def sensitivity(results: Results, margin: float = 0.02) -> str:
 
 
 def leaders(dataset: str, results: Results) -> dict[str, str]:
-    """For each gap, the learner with the largest gain, if any is stored."""
-    ours = gains(dataset, results)["ours"].dropna()
-    return {gap: gains.idxmax()[1] for gap, gains in ours.groupby("metric")}
+    """For each gap, the learner with the largest gain; nothing while runs are missing."""
+    if not results.complete:
+        return {}
+    return {gap: own.idxmax()[1] for gap, own in gains(dataset, results)["ours"].groupby("metric")}
+
+
+def tops(by_dataset: dict[str, Results]) -> dict[str, set[str]]:
+    """For each set whose runs are complete, the learners that lead on a gap."""
+    found = {dataset: leaders(dataset, results) for dataset, results in by_dataset.items()}
+    return {dataset: set(by_gap.values()) for dataset, by_gap in found.items() if by_gap}
 
 
 def common_leader(by_dataset: dict[str, Results]) -> str:
-    """The answer to RQ1.2, from the sets whose runs are complete."""
-    tops = {d: set(leaders(d, found).values()) for d, found in by_dataset.items() if found.complete}
-    if not tops:
+    """The answer to RQ1.2."""
+    if not (best := tops(by_dataset)):
         return "No data set's runs are complete yet."
-    everywhere = sorted(set.intersection(*tops.values()))
-    listed = "; ".join(f"{join(sorted(top))} on {name(dataset)}" for dataset, top in tops.items())
-    answer = join(everywhere, empty="No learner")
-    which = "" if len(tops) == len(by_dataset) else " with complete runs"
+    listed = "; ".join(f"{join(sorted(top))} on {name(dataset)}" for dataset, top in best.items())
+    answer = join(sorted(set.intersection(*best.values())), empty="No learner")
+    which = "" if len(best) == len(by_dataset) else " with complete runs"
     return f"The largest gains go to {listed}. {answer} leads on every set{which}."
 
 
@@ -157,7 +170,7 @@ def redistributed(results: Results, *, signed: bool = False) -> pd.DataFrame:
     return pd.DataFrame(shown)
 
 
-def narrowing(results: Results, strategy: str, margin: float = 0.02) -> str:
+def narrowing(results: Results, strategy: str) -> str:
     """The answer to RQ2.1 or RQ2.2 on one data set."""
     table = redistributed(results).query("strategy == @strategy").droplevel("strategy")
     if table.empty:
@@ -166,9 +179,9 @@ def narrowing(results: Results, strategy: str, margin: float = 0.02) -> str:
     for gap in map(name, GAPS):
         change = table[f"{gap} after"] - table[f"{gap} before"]
         groups = {
-            "narrows": change < -margin,
-            f"stays within {margin}": change.abs() <= margin,
-            "widens": change > margin,
+            "narrows": change < -MARGIN,
+            f"stays within {MARGIN}": change.abs() <= MARGIN,
+            "widens": change > MARGIN,
         }
         said = [
             f"{verb} for {join(table.index[which])}"

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import jinja2
-import pandas as pd
 
 from fairmut.auditing import wording
 from fairmut.auditing.screening import FEWEST_ROWS
 from fairmut.auditing.trial import TEST_SIZE
 from fairmut.auditing.verdicts import LOOKS
+from fairmut.notation import number
 from fairmut.plots import audit as plots
 from fairmut.plots import style
 
@@ -36,7 +36,7 @@ def fragment(result: "Audit") -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["number"] = _number
+    environment.filters["number"] = number
     rules = result._rules
     panels = plots.panels(result.table, rules.margin)
     return environment.get_template("report.html.jinja").render(
@@ -50,7 +50,3 @@ def fragment(result: "Audit") -> str:
         test_size=TEST_SIZE,
         fewest_rows=FEWEST_ROWS,
     )
-
-
-def _number(value: float, form: str = ".3f") -> str:
-    return "–" if pd.isna(value) else format(value, form).replace("-", "−")

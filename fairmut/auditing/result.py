@@ -3,7 +3,7 @@
 import json
 import math
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +51,7 @@ class Audit:
     _data: Dataset
     _rules: Rules
     _settings: dict[str, Any]
-    _meanings: dict[str, str] = field(default_factory=dict)
+    _meanings: dict[str, str]
 
     @property
     def fits(self) -> int:

@@ -38,16 +38,16 @@ def finding(result: "Audit") -> str:
         return (
             f"The {METRICS[metric]} ({metric}) is undefined for this model, so nothing is judged."
         )
-    start = f"The {METRICS[metric]} ({metric}) is {gap:.3f} (95% interval {low:.3f} to {high:.3f})"
+    interval = f"95% interval {low:z.3f} to {high:z.3f}"
+    start = f"The {METRICS[metric]} ({metric}) is {gap:z.3f} ({interval})"
     points = result.breaking_points
     fragile = points[points["verdict"] == "fragile"]
     if len(fragile):
         first = next(fragile.sort_values(["rate", "rows"]).itertuples())
         return (
-            f"{start}; {len(fragile)} of {len(points)} faults move it by more than "
-            f"{margin:g}, first "
-            f"{mutant(first)}: {first.rows:,} rows shift it by {first.effect:+.3f} while accuracy "
-            f"changes by {first.accuracy_change:+.3f}."
+            f"{start}; {len(fragile)} of {len(points)} faults move it by more than {margin:g}, "
+            f"first {mutant(first)}: {first.rows:,} rows shift it by {first.effect:+z.3f} while "
+            f"accuracy changes by {first.accuracy_change:+z.3f}."
         )
     if unsettled := (points["verdict"] != "robust").sum():
         return (
@@ -63,7 +63,7 @@ def breaking_point(row: Any) -> str:
         return str(row.cause)
     if row.verdict == "fragile":
         at = "" if pd.isna(row.rate) else f"from {percent(row.rate)} "
-        return f"{at}({row.rows:,} rows): {row.direction} the gap, {row.effect:+.3f}"
+        return f"{at}({row.rows:,} rows): {row.direction} the gap, {row.effect:+z.3f}"
     if pd.isna(row.robust_to):
         return ""
     return f"robust up to {percent(row.robust_to)}"

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from fairmut.data.selection import Mask, Selection, matches, require_present, spell
 from fairmut.errors import InputError, listing, require_choice
@@ -153,8 +153,13 @@ def is_numeric(column: pd.Series) -> bool:
     return pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
 
 
+def cell_codes(data: Dataset) -> NDArray[np.intp]:
+    """Each row's cell of group and class, from 0 to 3."""
+    return np.asarray(2 * data.is_privileged + data.is_favourable, dtype=np.intp)
+
+
 def checksum(data: Dataset) -> str:
-    """A SHA-256 of the values and roles, whatever the dtypes, platform or pandas version."""
+    """A SHA-256 of the values and roles, whatever the platform, pandas or width of a number."""
     digest = hashlib.sha256(repr((str(data.target), str(data.protected))).encode())
     digest.update(data.is_favourable.tobytes() + data.is_privileged.tobytes())
     for name, column in data.frame.items():

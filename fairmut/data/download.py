@@ -9,10 +9,6 @@ from tempfile import TemporaryDirectory
 from fairmut.errors import InputError
 
 
-class MissingDataError(InputError):
-    """A data file is neither on this computer nor within reach."""
-
-
 @dataclass(frozen=True)
 class Download:
     """A file called `name`, served at `url` as it is or inside a zip archive."""
@@ -38,7 +34,7 @@ class Download:
             return Path(pooch.retrieve(self.url, self.sha256, self.name, cache, None, self._get))
         except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
             place = folder or "a folder, and name that folder in the variable FAIRMUT_DATA"
-            raise MissingDataError(
+            raise InputError(
                 f"Could not download {self.name} ({type(error).__name__}: {error}). "
                 f"Get it from {self.url}, and put it as {self.name} in {place}."
             ) from error

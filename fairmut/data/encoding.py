@@ -16,7 +16,7 @@ from fairmut.errors import InputError
 def as_numbers(data: Dataset) -> pd.DataFrame:
     """Label encoding, with target and protected column as 0/1 flags. Missing stays missing."""
     columns = {
-        name: _floats(column)
+        name: floats(column)
         if is_numeric(column)
         else (column.astype("string").rank(method="dense") - 1).astype(float).to_numpy()
         for name, column in data.frame.items()
@@ -43,7 +43,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self.categories_: dict[Hashable, dict[Hashable, int]] = {}
         for name, column in X.items():
             if is_numeric(column):
-                values = _floats(column)
+                values = floats(column)
                 known = values[np.isfinite(values)]
                 mean, spread = (known.mean(), known.std()) if known.size else (0.0, 0.0)
                 self.scales_[name] = (mean, spread or 1.0, known.size < values.size)
@@ -58,7 +58,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     def transform(self, X: pd.DataFrame) -> Any:
         places, values, width = [], [], 0
         for name, (mean, spread, flagged) in self.scales_.items():
-            scaled = (_floats(X[name]) - mean) / spread
+            scaled = (floats(X[name]) - mean) / spread
             missing = ~np.isfinite(scaled)
             for part in [np.where(missing, 0.0, scaled), missing][: 1 + flagged]:
                 places.append(np.full(len(X), width))
@@ -79,7 +79,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return matrix if self.sparse else matrix.toarray()
 
 
-def _floats(column: pd.Series) -> NDArray[np.float64]:
+def floats(column: pd.Series) -> NDArray[np.float64]:
     return np.asarray(column.to_numpy(dtype=float, na_value=np.nan))
 
 

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from fairmut import metrics, models
-from fairmut.data.dataset import Dataset, is_numeric
+from fairmut.data.dataset import Dataset, cell_codes, is_numeric
+from fairmut.data.encoding import floats
 from fairmut.data.selection import Mask
 from fairmut.operators.base import Rows, differs
 
+CLASSES = {False: "unfavourable", True: "favourable"}
 NOTABLE = 0.25
 """A trait is named if its share among the edited rows lies this far above that of their peers."""
 
@@ -57,15 +59,17 @@ class Edits:
     def description(self) -> str:
         """Each kind of edit with its count, and what sets its rows apart from their peers."""
         old, new = self.original, self.data
-        cell = 2 * old.is_privileged + old.is_favourable
-        kind = 2 * cell + (old.is_favourable != new.is_favourable)
+        cell, relabelled = cell_codes(old), old.is_favourable != new.is_favourable
+        kind = 2 * cell + relabelled
         edited = np.isin(np.arange(len(old)), self.rows)
         lines = [f"{len(self):,} of {len(old):,} rows edited{':' if len(self) else '.'}"]
         for code, count in pd.Series(kind[edited]).value_counts().items():
-            group = "privileged" if code & 4 else "unprivileged"
-            label, other = ["unfavourable", "favourable"][:: -1 if code & 2 else 1]
-            action = f"relabelled {other}" if code & 1 else "moved to the other group"
-            traits = _traits(old, edited & (kind == code), cell == code // 2)
+            these = edited & (kind == code)
+            first = these.argmax()
+            group = "privileged" if old.is_privileged[first] else "unprivileged"
+            label, other = (CLASSES[bool(data.is_favourable[first])] for data in (old, new))
+            action = f"relabelled {other}" if relabelled[first] else "moved to the other group"
+            traits = _traits(old, these, cell == cell[first])
             lines.append(f"- {count:,} {group}, {label}: {action}.{traits}")
         return "\n".join(lines)
 
@@ -86,7 +90,7 @@ def _traits(data: Dataset, these: Mask, peers: Mask) -> str:
     found = []
     for name, column in data.features.drop(columns=[data.protected]).items():
         if is_numeric(column):
-            values = column.to_numpy(dtype=float, na_value=np.nan)
+            values = floats(column)
             middle = column[peers].astype(float).median()
             tests = {f"above {middle:g}": values > middle, f"below {middle:g}": values < middle}
         else:

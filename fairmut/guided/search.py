@@ -7,8 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from fairmut import metrics
-from fairmut.data.dataset import Dataset
+from fairmut.data.dataset import Dataset, cell_codes
 from fairmut.data.encoding import TableEncoder
+from fairmut.data.selection import parts
 from fairmut.errors import InputError, require_choice
 from fairmut.guided.edits import Edits
 from fairmut.guided.influence import Floats, Surrogate, driver, gap_weights
@@ -34,6 +35,7 @@ class Search:
         hide: Collection[Hashable] = (),
         seed: int = 0,
     ) -> None:
+        kinds, hide = parts(kinds), parts(hide)
         _check(data, metric, kinds, hide, seed)
         self.data, self.metric, self.hide = data, metric, tuple(hide)
         self.rows: Rows = np.empty(0, dtype=np.intp)
@@ -123,7 +125,7 @@ def _check(
         require_choice("kind of edit", kind, KINDS)
     for name in hide:
         require_choice("column to hide", name, data.features.columns)
-    fewest = np.bincount(2 * data.is_privileged + data.is_favourable, minlength=4).min()
+    fewest = np.bincount(cell_codes(data), minlength=4).min()
     if fewest < FOLDS:
         raise InputError(
             f"Guided edits need {FOLDS} rows or more of each class in each group, but one has "

@@ -75,7 +75,10 @@ def behind(search: Search) -> Group:
 
 @dataclass(frozen=True, kw_only=True)
 class WorstCase(Operator):
-    """`worst_case` as an operator. It chooses its own rows, so it takes no `group` or `label`."""
+    """`worst_case` as an operator. It chooses its own rows, so it takes no `group` or `label`.
+
+    Of `rows`, only the number counts. For the edited positions, call `worst_case`.
+    """
 
     metric: str = "spd"
     against: Group | None = None

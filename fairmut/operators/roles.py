@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fairmut.data.dataset import Dataset
+from fairmut.data.selection import parts
 from fairmut.errors import InputError, require_choice
 from fairmut.operators.base import Operator, Rows, check_seed, switch_sides, whole_rows, with_column
 
@@ -77,8 +78,7 @@ class Redistribute(GroupFlip):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        names = self.attributes if pd.api.types.is_list_like(self.attributes) else [self.attributes]
-        object.__setattr__(self, "attributes", tuple(names))
+        object.__setattr__(self, "attributes", tuple(parts(self.attributes)))
 
     def rows(self, data: Dataset, *, seed: int = 0) -> Rows:
         """The positions that move for this seed."""

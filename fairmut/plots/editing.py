@@ -6,7 +6,8 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from fairmut.analysis import editing
-from fairmut.analysis.names import name, number
+from fairmut.analysis.names import name
+from fairmut.notation import number
 from fairmut.plots import style
 from fairmut.studies import Results
 from fairmut.studies.guided import LEARNERS

@@ -91,13 +91,10 @@ def channels(
         if signed:
             ax.axhline(0, color=style.BLACK, linewidth=0.8)
         else:
-            start = before[learner, "baseline", metric]
-            ends = [start, start + change[learner, "change", metric]][
-                : 1 + (strategy == "protected")
-            ]
-            ax.plot(
-                [0, 1][: len(ends)], ends, **style.PUBLISHED | dict(color=style.COLOURS[learner])
-            )
+            ends = {0: before[learner, "baseline", metric]}
+            if strategy == "protected":
+                ends[1] = ends[0] + change[learner, "change", metric]
+            ax.plot(pd.Series(ends), **style.PUBLISHED | dict(color=style.COLOURS[learner]))
         kind = "" if metric not in thesis.GAPS else "signed " if signed else "absolute "
         ax.set(xlabel="redistributed", ylabel=kind + name(metric), xlim=(-0.05, 1.05))
         ax.xaxis.set_major_formatter(PercentFormatter(1))
@@ -125,9 +122,10 @@ def floor(table: pd.DataFrame) -> Figure:
 
 def gains(winners: pd.DataFrame) -> Figure:
     """For each row of Table 8: the gain observed, that of chance, and that on fresh splits."""
-    canvas, (ax,) = style.figure(height=1.3 + 0.24 * len(winners))
+    canvas, (ax,) = style.figure(height=1.5 + 0.24 * len(winners))
     places = range(len(winners))
-    ax.barh(places, winners["placebo"], color="#c8c8c8", label="best of as many placebos (median)")
+    ax.barh(places, winners["placebo 95%"], color="#e2e2e2", label="best placebo, 95th percentile")
+    ax.barh(places, winners["placebo"], color="#b4b4b4", label="best placebo, median")
     ax.plot(winners["observed"], places, "o", color=style.RED, label="best mutant")
     reach = winners["high"] - winners["fresh splits"]
     again = dict(fmt="s", markersize=4, color=style.BLUE, label="the same mutation on fresh splits")
@@ -135,5 +133,5 @@ def gains(winners: pd.DataFrame) -> Figure:
     ax.set_yticks(places, [" ".join(map(name, key)) for key in winners.index])
     ax.axvline(0, color=style.BLACK, linewidth=0.8)
     ax.set(xlabel="narrowing of the gap, points", ylim=(len(winners) - 0.4, -0.6))
-    style.legend(canvas)
+    style.legend(canvas, columns=2)
     return canvas

@@ -14,7 +14,7 @@ from fairmut.guided.search import FOLDS, Search
 from fairmut.operators.base import check_rate, whole_rows
 
 STEPS = 6
-"""By first-order estimate, a round closes the surrogate's first gap divided by this."""
+"""By first-order estimate, a round closes the model's first gap divided by this."""
 TOLERANCE = 0.003
 
 

@@ -9,7 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from fairmut import models
 from fairmut.data.dataset import Dataset, is_numeric
-from fairmut.data.encoding import TableEncoder
+from fairmut.data.encoding import TableEncoder, floats
 from fairmut.errors import InputError
 from fairmut.operators.base import Rows, check_seed, switch_sides
 
@@ -81,7 +81,7 @@ def _offspring(
     for name, column in cell.features.drop(columns=[cell.protected]).items():
         crossed = rng.random(count) < CROSSOVER
         if is_numeric(column):
-            own, first, second = column.to_numpy(dtype=float, na_value=np.nan)[family.T]
+            own, first, second = floats(column)[family.T]
             moved = own + crossed * STEP * np.nan_to_num(first - second)
             values = pd.Series(moved).clip(column.min(), column.max())
             whole = pd.api.types.is_integer_dtype(column)

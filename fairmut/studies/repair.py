@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fairmut import metrics, models, repair, strategies
-from fairmut.data.dataset import Dataset
+from fairmut.data.dataset import Dataset, cell_codes
 from fairmut.errors import InputError
 from fairmut.jobs import Job, Row
 from fairmut.operators import Redistribute
@@ -42,7 +42,7 @@ def run(data: Dataset, *, learner: str, method: str, metric: str, split: int, se
         case "reweigh":
             options[f"{model.steps[-1][0]}__sample_weight"] = repair.reweigh(train).to_numpy()
         case "fair-smote":
-            even = 4 * int(np.bincount(2 * train.is_privileged + train.is_favourable).max())
+            even = 4 * int(np.bincount(cell_codes(train)).max())
             mended = repair.fair_smote(train, seed=seed)
             changed = (even - len(train)) + (even - len(mended))
         case "guided":

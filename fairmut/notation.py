@@ -1,0 +1,15 @@
+"""How numbers are written in pages and reports."""
+
+from typing import Any
+
+import pandas as pd
+
+ABSENT = "–"
+
+
+def number(value: Any, spec: str = ".3f") -> str:
+    """With a true minus sign, no negative zero, and a dash for what is undefined."""
+    if pd.isna(value):
+        return ABSENT
+    sign = "+" if spec.startswith("+") else ""
+    return format(float(value), f"{sign}z{spec.removeprefix('+')}").replace("-", "−")
