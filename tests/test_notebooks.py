@@ -1,4 +1,4 @@
-import importlib
+import inspect
 import re
 
 import jupytext
@@ -62,6 +62,5 @@ def test_the_manuals_examples_run(page):
 def test_every_public_name_is_in_the_api_page_with_a_docstring():
     listed = re.findall(r"auto\w+:: fairmut\.(\w+)", (ROOT / "book/manual/api.md").read_text())
     assert sorted(listed) == sorted(fairmut.__all__)
-    modules = [name for name in fairmut.__all__ if type(getattr(fairmut, name)) is type(fairmut)]
-    for module in map(importlib.import_module, listed):
+    for module in filter(inspect.ismodule, [fairmut, *(getattr(fairmut, name) for name in listed)]):
         assert [name for name in module.__all__ if not getattr(module, name).__doc__] == []
