@@ -32,7 +32,6 @@ sphinx:
     napoleon_use_ivar: true
     napoleon_use_param: false
     default_role: literal
-    smartquotes_action: qe  # dashes stay as typed, for the sake of --flags
     bibtex_default_style: plain
     html_context:
       default_mode: light

@@ -15,8 +15,8 @@ def best(*words: str) -> float:
 def measure() -> Iterator[Figure]:
     pandas = best("-c", "import pandas")
     yield Figure(
-        "import fairmut / import pandas", best("-c", "import fairmut") / pandas, at_most=1.3
+        "`import fairmut` / `import pandas`", best("-c", "import fairmut") / pandas, at_most=1.3
     )
     yield Figure(
-        "fairmut --help / import pandas", best("-m", "fairmut", "--help") / pandas, at_most=1.3
+        "`fairmut --help` / `import pandas`", best("-m", "fairmut", "--help") / pandas, at_most=1.3
     )

@@ -65,12 +65,13 @@ say(
 # published FAHT resembles a port whose merit ignores fairness for nominal features; ours uses the
 # merit of FAHT's own description. The [manual](../manual/streams) lists every such choice.
 #
-# FABBOO-EQOP leaves a gap by design. If its group is owed $n$ acceptances, the threshold becomes
-# the score of the $(n+1)$-th best of that group's recent false negatives. So it stays as low as it
-# must only while as many are owed as the buffer holds above it, and those were missed early, at a
-# higher threshold. The buffer of 2,000 never forgets them on Adult, where fewer women than that are
-# favourable. The gap left is their number over the group's favourable samples, and so hangs on the
-# trees and the shuffle. Parity divides by all of the group's samples, and comes much closer.
+# FABBOO-EQOP leaves a gap by design. It keeps the scores of the unprivileged group's last 2,000
+# false negatives. If that group is owed $n$ acceptances, the threshold drops until $n$ of those
+# scores lie above it. So a low threshold needs a standing debt: one acceptance for each good
+# candidate who was missed earlier, under a higher threshold. Adult has fewer than 2,000 favourable
+# women, so none is ever forgotten. The gap left is that debt over the group's favourable samples,
+# and it hangs on the trees and the shuffle. Parity divides its debt by all of the group's samples,
+# and comes much closer to 0.
 
 # %% tags=["hide-input"]
 figure(

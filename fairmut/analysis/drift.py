@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from fairmut.analysis.names import name, runs
+from fairmut.analysis.names import join, name, runs
 from fairmut.notation import number
 from fairmut.studies import Results, drift, streams
 
@@ -106,14 +106,9 @@ def advice(results: Results) -> str:
         if len(table := table.droplevel("fault")) < 2:
             continue
         moved, never = table["eod"].abs(), table.index[np.isinf(table["recovery"].astype(float))]
-        lasting = (
-            f" SPD doesn't recover by the end for {', '.join(map(name, never))}."
-            if len(never)
-            else ""
-        )
+        lasting = f" SPD doesn't recover by the end for {join(never)}." if len(never) else ""
         lines.append(
-            f"- `{fault}` moves EOD least for {name(moved.idxmin())} "
-            f"({number(moved.min())}) "
-            f"and most for {name(moved.idxmax())} ({number(moved.max())}).{lasting}"
+            f"- `{fault}` moves EOD least for {name(moved.idxmin())} ({number(moved.min())}) and "
+            f"most for {name(moved.idxmax())} ({number(moved.max())}).{lasting}"
         )
     return "\n".join(lines)
