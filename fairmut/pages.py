@@ -117,7 +117,7 @@ def _cells(tag: str, texts: list[Any], attributes: str = "") -> str:
     """Only a long text may wrap. A line break is kept."""
     cells = []
     for text in map(str, texts):
-        long = " class=long" * any(len(line) > 24 for line in text.splitlines())
+        long = " class=long" * any(len(line) > 21 for line in text.splitlines())
         lines = "<br>".join(map(html.escape, text.splitlines()))
         cells.append(f"<{tag}{attributes}{long}>{lines}</{tag}>")
     return "".join(cells)

@@ -63,6 +63,7 @@ table(
 say(editing.shift_reading(found))
 
 # %% [markdown]
+# "About as much" means within two standard errors, split by split.
 # `worst_case` flips labels alone unless asked. These runs suggested that default, and other
 # splits confirmed it.
 # The [manual](../manual/repair) shows how to get the rows, and whom they concern.
