@@ -35,9 +35,8 @@ from fairmut.pages import figure, say, table
 from fairmut.plots import streams as plots
 
 options = dict(scale=scale, results=results, n_jobs=n_jobs, scheduler=scheduler, compute=compute)
-found = pages.study("streams", dataset, learners=streams.RIVALS, **options).of(
-    learner=streams.RIVALS
-)
+learners = [*streams.RIVALS, "faht-port"]
+found = pages.study("streams", dataset, learners=learners, **options).of(learner=learners)
 
 # %% tags=["remove-input"]
 pages.coverage(found)
@@ -61,9 +60,8 @@ say(
 )
 
 # %% [markdown]
-# Two differences are expected. FABBOO was published on MOA's trees, and ours boosts river's. The
-# published FAHT resembles a port whose merit ignores fairness for nominal features; ours uses the
-# merit of FAHT's own description. The [manual](../manual/streams) lists every such choice.
+# FABBOO was published on MOA's trees and ours boosts river's, so differences are expected. The
+# [manual](../manual/streams) lists every such choice.
 #
 # FABBOO-EQOP leaves a gap by design. It keeps the scores of the unprivileged group's last 2,000
 # false negatives. If that group is owed $n$ acceptances, the threshold drops until $n$ of those
@@ -78,3 +76,15 @@ figure(
     plots.curves(found, streams.RIVALS),
     "Cumulative scores along the stream, with signed gaps. Bands span the shuffles.",
 )
+
+# %% [markdown]
+# ## Which FAHT did the paper run?
+#
+# FAHT's own description multiplies a split's information gain by the discrimination it removes, and
+# so does ours. In the port by the paper's authors that factor is miscalculated: nominal features
+# score their plain gain, and numeric ones are scaled by a number that no split changes. We gave our
+# tree that merit too. A published figure that only the port meets says little about FAHT itself.
+
+# %% tags=["hide-input"]
+table(streams.beside(dataset, found, streams.MERITS), "FAHT under both merits.")
+say(streams.agreement(dataset, found, streams.MERITS))

@@ -69,6 +69,9 @@ for caption, rows in scoreboard.sections(board):
 # - Its shares of groups and classes for Bank are COMPAS's, and its Table 4 has the ranges of the
 #   full Bank file, not of the 11,162 rows that it uses.
 # - Its Table 2 has nine values of sex missing. Adult has none.
+# - Its Table 10 has logistic regression on Adult gain 4 points of recall and 3 of precision, and
+#   none of accuracy. From its Table 6, those gains would add 1.4 points of accuracy. A loss of 4
+#   points of recall would add 0.1, and is what we find.
 # - Its text calls Table 10 "Table 20", and the caption of Figure 29 names the first strategy.
 #
 # ## Threats to our validity

@@ -4,7 +4,17 @@ import pytest
 from scipy import stats
 
 from fairmut import metrics, pages
-from fairmut.analysis import chance, claims, drift, editing, misses, scoreboard, streams, thesis
+from fairmut.analysis import (
+    chance,
+    claims,
+    drift,
+    editing,
+    misses,
+    published,
+    scoreboard,
+    streams,
+    thesis,
+)
 from fairmut.notation import number
 from fairmut.studies import Results
 
@@ -32,6 +42,23 @@ def test_a_miss_gets_a_cause_only_with_evidence(board):
     assert misses.note(row) == "The split"
     row["published"] = 0.1
     assert misses.note(row) == "Not found"
+
+
+def test_the_thesis_prints_a_recall_with_the_wrong_sign(board):
+    """The arithmetic of the scoreboard page: accuracy follows from recall and precision."""
+    before, change = (published.thesis(table, "adult")["lr"].droplevel(0) for table in (6, 10))
+
+    def accuracy(recall, precision, favourable=0.248):
+        return 1 - favourable * (1 - recall) - favourable * recall * (1 / precision - 1)
+
+    def gain(sign):
+        recall, precision = before["recall"], before["precision"]
+        after = accuracy(recall + sign * change["recall"], precision + change["precision"])
+        return round(100 * (after - accuracy(recall, precision)), 1)
+
+    assert (gain(+1), gain(-1), change["accuracy"]) == (1.4, 0.1, 0)
+    blamed = board.loc[board["note"] == "Sign", ["table", "dataset", "learner", "metric"]]
+    assert blamed.values.tolist() == [["10", "adult", "lr", "recall"]]
 
 
 def test_table_1_of_the_stream_paper_matches_to_the_digit(board):

@@ -92,8 +92,9 @@ def test_columns_without_a_header_are_numbered(tmp_path):
         (CSV, ["--hide", "twon"], "'town'"),
         (CSV, ["--encoding", "klingon"], "klingon"),
         (CSV + "1,2,3,4,m,yes,7,8\n", [], "82"),
+        (CSV + "1,2\0,3\n", [], "Line 82 has a NUL byte"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_refusal_names_the_remedy(content, flags, remedy, tmp_path, run):
     text(content)(tmp_path / "file")

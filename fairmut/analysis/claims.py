@@ -79,8 +79,9 @@ def _blind(stored: Stored) -> Iterator[tuple[str, str, str]]:
 def _redistribution(stored: Stored) -> Iterator[tuple[str, str, str]]:
     cases = len(LEARNERS) * len(thesis.GAPS)
     for dataset in DATASETS:
-        parts = [stored["noise", dataset].of(learner=key, experiment="coarse") for key in LEARNERS]
-        changes = [chance.paired_change(part, thesis.GAPS) for part in parts if part.complete]
+        coarse = stored["noise", dataset].of(experiment="coarse")
+        parts = [coarse.of(learner=key) for key in thesis.finished(coarse)]
+        changes = [chance.paired_change(part, thesis.GAPS) for part in parts]
         narrow = [interval(c[gap], alpha=0.05)[2] < 0 for c in changes for gap in thesis.GAPS]
         helps = dataset != "compas"
         yield _judge(
@@ -90,7 +91,7 @@ def _redistribution(stored: Stored) -> Iterator[tuple[str, str, str]]:
             f"gaps {'narrow' if helps else 'fail to narrow'} over fresh splits (95% interval)",
         )
     adult = stored["redistribution", "adult"]
-    done = [key for key in LEARNERS if adult.of(learner=key).complete]
+    done = thesis.finished(adult)
     second = thesis.redistributed(adult.of(learner=done, strategy=["none", "protected+attributes"]))
     gains = [second[f"{gap} before"] - second[f"{gap} after"] for gap in map(name, thesis.GAPS)]
     yield _judge(
@@ -103,7 +104,7 @@ def _redistribution(stored: Stored) -> Iterator[tuple[str, str, str]]:
 
 def _settings(stored: Stored) -> tuple[str, str, str]:
     noise = stored["noise", "compas"]
-    done = [key for key in LEARNERS if noise.of(learner=key, experiment="settings").complete]
+    done = thesis.finished(noise.of(experiment="settings"))
     table = chance.settings(stored["blind", "compas"], noise).loc[done]
     alike = (table["sd, other"] / table["sd, default"]).between(0.5, 2) & (
         table["correlation"] > 0.7

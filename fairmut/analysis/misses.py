@@ -10,17 +10,20 @@ NOTES = {
     "Misprint": """No selection of rows that we tried gives this value. It is a slip in the thesis
         (see below) or in the machine-read text.""",
     "The split": """The published value lies within what other splits give us. For Tables 7 and 8
-        that was tested by rerunning one fold of logistic regression's mutants on ten other splits.
-        For Table 7's deviations and Table 8 the rule takes the spread from the folds alone, which
-        is too strict.""",
-    "Encoding": """No split gives this value with label encoding, but one does with one-hot
-        categories, which the thesis may have used.""",
-    "Untested": """A statistic of Table 7 or 8, for which the split is the likely cause. Rerunning
-        the mutants on other splits was affordable for logistic regression alone.""",
+        that was tested on ten other splits, with one fold of logistic regression's mutants and
+        every learner's winning mutations. For Table 7's deviations and Table 8 the rule takes the
+        spread from the folds alone, which is too strict.""",
+    "Encoding": """No split gives this value with the label encoding that the thesis names, but one
+        does with one-hot categories.""",
+    "Sign": """With the other sign it would be reproduced, and as printed it contradicts its own
+        row (see below).""",
+    "Untested": """A statistic of Table 7, for which the split is the likely cause. Rerunning all
+        mutants on other splits was affordable for logistic regression alone.""",
     "Their spread": """Ours lies within two of the paper's own standard deviations.""",
-    "Another learner": """Our learner differs by design, as the [manual](../manual/streams) lists.
-        C-SMOTE and FABBOO were published on MOA's trees, and FAHT with a merit that ignores
-        fairness for nominal features. We didn't rebuild those to confirm the cause.""",
+    "The port's merit": """The paper's FAHT is a port whose splits ignore fairness. Our shuffles
+        with that merit lie on both sides of the published value.""",
+    "MOA's trees": """C-SMOTE and FABBOO were published on MOA's trees, and ours run on river's.
+        We didn't run MOA to confirm the cause.""",
     "Not found": """None of these causes explains it. It may be one of the rule's chance misses, or
         the source's features or preprocessing may differ from our reading.""",
 }
@@ -38,11 +41,15 @@ def note(row: Any) -> str:
     if row.source == "lammers":
         if abs(row.published - row.ours) <= 2 * row.published_sd:
             return "Their spread"
-        return "Not found" if row.learner.startswith("cfsmote") else "Another learner"
+        if between(row.least, row.most):
+            return "The port's merit"
+        return "MOA's trees" if row.learner.startswith(("csmote", "fabboo")) else "Not found"
     if between(row.least, row.most):
         return "The split"
     if between(row.least_one_hot, row.most_one_hot):
         return "Encoding"
+    if row.table == "10" and between(-row.most, -row.least):
+        return "Sign"
     return "Untested" if pd.isna(row.least) else "Not found"
 
 

@@ -17,4 +17,6 @@ def thesis(table: int, dataset: str) -> pd.Series:
 
 def stream_paper(dataset: str) -> pd.DataFrame:
     """In percent, by learner and metric: `table, published, published_sd`."""
-    return read("lammers").query("dataset == @dataset").set_index(["learner", "metric"])
+    rows = read("lammers").query("dataset == @dataset")
+    port = rows.query("learner == 'faht'").assign(learner="faht-port")  # one column, two readings
+    return pd.concat([rows, port]).set_index(["learner", "metric"])

@@ -121,9 +121,10 @@ def _over_mutants(table: int, rows: pd.DataFrame, own: Results, noise: Results) 
         levels[metric] if is_level else pd.Series([fold[key][metric] for fold in folds]).std()
         for key, metric, is_level in zip(rows["statistic"], rows["metric"], level, strict=True)
     ]
+    rerun = noise.of(experiment=["blind-splits", "winner-splits"] if table == 8 else "blind-splits")
     elsewhere = [
         thesis.statistics(table, pd.concat([splits.of(split=split).table, mutants]))
-        for split, mutants in noise.of(experiment="blind-splits").table.groupby("split")
+        for split, mutants in rerun.table.groupby("split")
     ]
     keys = list(zip(rows["statistic"], rows["metric"], strict=True))
     values = pd.DataFrame([[found[a][b] for found in elsewhere] for a, b in keys], dtype=float)
@@ -141,6 +142,10 @@ def _streams(stored: Stored) -> Iterator[pd.DataFrame]:
         rows = streams.compare(dataset, own, [learner]).dropna(subset="published").reset_index()
         keys = dict(kind="scores", source="lammers", dataset=dataset, statistic="mean", digits=2)
         table = rows["table"].astype(int).astype(str)
+        if learner == "faht":
+            port = stored["streams", dataset].of(learner="faht-port").table
+            scores, metric = streams.in_paper_units(port), rows["metric"]
+            rows = rows.assign(least=metric.map(scores.min()), most=metric.map(scores.max()))
         yield rows.assign(**keys, table=table, spread=rows["sd"], complete=own.complete)
 
 

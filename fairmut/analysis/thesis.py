@@ -18,6 +18,11 @@ def absolute(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[SCORES].abs()
 
 
+def finished(results: Results) -> list[str]:
+    """The learners whose runs are complete."""
+    return [key for key in LEARNERS if results.of(learner=key).complete]
+
+
 def baseline(rows: pd.DataFrame) -> pd.Series:
     """The mean scores of one learner's unmutated runs."""
     return absolute(rows[rows["rate"] == 0]).mean()
@@ -74,8 +79,7 @@ def gains(dataset: str, results: Results) -> pd.DataFrame:
     """How far the best mutant narrows each gap, in points, by metric and complete learner."""
     both = compare(8, dataset, results).reset_index()
     own = both[both["statistic"] == "best " + both["metric"]]
-    done = [key for key in LEARNERS if results.of(learner=key).complete]
-    own = own.assign(ours=own["ours"].where(own["learner"].isin(done)))
+    own = own.assign(ours=own["ours"].where(own["learner"].isin(finished(results))))
     return -100 * own.set_index(["metric", "learner"])[["published", "ours"]].sort_index()
 
 

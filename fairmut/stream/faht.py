@@ -62,13 +62,17 @@ class FAHT(BinaryLearner):
         super().__init__(nominal_attributes, favourable)
         self.protected, self.privileged, self.favourable = protected, privileged, favourable
         self.grace_period, self.delta, self.tau, self.seed = grace_period, delta, tau, seed
-        self._tree = _FairTree(
+        self._tree = self._tree_type()(
             grace_period=grace_period,
             delta=delta,
             tau=tau,
             nominal_attributes=self.nominal_attributes,
         )
         self._tree.groups = Groups(protected, privileged)
+
+    @staticmethod
+    def _tree_type() -> type["_FairTree"]:
+        return _FairTree
 
     def _learn(self, x: Sample, y: bool) -> None:
         # river breaks ties between features by their order, which must not be the caller's.
@@ -98,13 +102,13 @@ class FairMerit(InfoGainSplitCriterion):
 
 
 def _gap(cells: Any) -> float:
-    """The absolute parity gap. An absent group has the rate 0."""
+    return abs(_rate(cells, PRIVILEGED) - _rate(cells, UNPRIVILEGED))
 
-    def rate(group: int) -> float:
-        yes, no = cells.get((group, True), 0.0), cells.get((group, False), 0.0)
-        return float(yes / (yes + no)) if yes else 0.0
 
-    return abs(rate(PRIVILEGED) - rate(UNPRIVILEGED))
+def _rate(cells: Any, group: int) -> float:
+    """A group's share of favourable labels; 0 if it is absent."""
+    yes, no = cells.get((group, True), 0.0), cells.get((group, False), 0.0)
+    return float(yes / (yes + no)) if yes else 0.0
 
 
 def _by_label(cells: Any) -> dict[bool, float]:
@@ -136,10 +140,45 @@ class _FairLeaf(LeafNaiveBayesAdaptive):
 
 class _FairTree(tree.HoeffdingTreeClassifier):
     groups: Groups
+    leaf_type = _FairLeaf
 
     def _new_leaf(self, initial_stats: Any = None, parent: Any = None) -> _FairLeaf:
         depth = 0 if parent is None else parent.depth + 1
-        return _FairLeaf(initial_stats or {}, depth, self.splitter)
+        return self.leaf_type(initial_stats or {}, depth, self.splitter)
 
     def _new_split_criterion(self) -> FairMerit:
         return FairMerit(self.min_branch_fraction)
+
+
+class PortedFAHT(FAHT):
+    """FAHT with the merit of the port that the CFSMOTE paper ran. It serves the study alone.
+
+    The port adds the groups' favourable rates where it means to subtract them, and misjudges the
+    branches. In effect a nominal feature scores its information gain, and a numeric one that gain
+    times twice the lower of the leaf's two rates. No split is rewarded for fairness.
+    """
+
+    @staticmethod
+    def _tree_type() -> type[_FairTree]:
+        return _PortedTree
+
+
+class _PlainMerit(InfoGainSplitCriterion):
+    def merit_of_split(self, pre_split_dist: Any, post_split_dist: list[Cells]) -> float:
+        branches = list(map(_by_label, post_split_dist))
+        return float(super().merit_of_split(_by_label(pre_split_dist), branches))
+
+
+class _PortedLeaf(_FairLeaf):
+    def best_split_suggestions(self, criterion: Any, tree: Any) -> list[BranchFactory]:
+        plain: Any = _PlainMerit(tree.min_branch_fraction)
+        suggestions = super().best_split_suggestions(plain, tree)
+        factor = 2 * min(_rate(self._cells.stats, group) for group in (PRIVILEGED, UNPRIVILEGED))
+        for suggestion in suggestions:
+            if suggestion.numerical_feature and factor:
+                suggestion.merit *= factor
+        return suggestions
+
+
+class _PortedTree(_FairTree):
+    leaf_type = _PortedLeaf

@@ -12,6 +12,7 @@ from fairmut import stream
 from fairmut.data.dataset import Dataset, is_numeric
 from fairmut.jobs import Job, Row
 from fairmut.stream.evaluation import COUNTS
+from fairmut.stream.faht import PortedFAHT
 from fairmut.stream.recommendation import TargetEncoded
 from fairmut.studies.protocol import Study
 
@@ -20,6 +21,7 @@ from fairmut.studies.protocol import Study
 CFSMOTE = dict(method="cfsmote", k=3, min_size=10, min_share=0.245, reset="accuracy")
 LEARNERS: dict[str, dict[str, Any]] = {
     "faht": dict(method="faht"),
+    "faht-port": dict(method="faht-port"),
     "csmote-hat": dict(method="csmote", base="hat", k=3, min_size=10, reset="accuracy"),
     "cfsmote-hat": dict(CFSMOTE, base="hat"),
     "recommended": dict(method="recommended"),
@@ -34,7 +36,7 @@ LEARNERS: dict[str, dict[str, Any]] = {
 SHUFFLES = {
     "adult": dict.fromkeys(LEARNERS, 10),
     "kdd": dict.fromkeys(["recommended", "csmote-hat", "cfsmote-hat"], 10)
-    | dict.fromkeys(["faht", "fabboo-sp", "fabboo-eqop", "cfsmote-arf"], 3),
+    | dict.fromkeys(["faht", "faht-port", "fabboo-sp", "fabboo-eqop", "cfsmote-arf"], 3),
 }
 QUICK_ROWS, QUICK_SHUFFLES = 1500, 2
 CHECKPOINTS = 25
@@ -125,6 +127,7 @@ def build(
         "csmote": lambda: stream.CSMOTE(classifier, **common, **options),
         "cfsmote": lambda: stream.CFSMOTE(classifier, **fair),
         "faht": lambda: stream.FAHT(**fair),
+        "faht-port": lambda: PortedFAHT(**fair),
         "fabboo": lambda: stream.FABBOO(**fair),
         "recommended": lambda: stream.recommended(**fair),
     }

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from river import base
+from river import base, tree
 from scipy.stats import entropy
 from support import people
 
-from fairmut import stream
+from fairmut import datasets, stream
 from fairmut.stream import search
 from fairmut.stream.fabboo import _Boundary
-from fairmut.stream.faht import PRIVILEGED, UNPRIVILEGED, FairMerit
+from fairmut.stream.faht import PRIVILEGED, UNPRIVILEGED, FairMerit, PortedFAHT
 
 ROLES = dict(protected="sex", privileged="m")
 
@@ -141,6 +141,23 @@ def test_fahts_merit_is_information_gain_times_fairness_gain():
     gain = entropy([42, 58], base=2) - (entropy([36, 14], base=2) + entropy([6, 44], base=2)) / 2
     fairness = (32 / 50 - 10 / 50) - ((0.75 - 0.6) + (0.2 - 0.1)) / 2
     assert FairMerit(0.01).merit_of_split(None, [left, right]) == pytest.approx(gain * fairness)
+
+
+def test_on_nominal_features_the_ported_faht_is_rivers_plain_tree():
+    data = datasets.load("compas")
+    frame = data.frame[["age_cat", "c_charge_degree", "race", "sex"]]
+    options = dict(grace_period=50, tau=0.2, nominal_attributes=list(frame))
+    roles = dict(protected="race", privileged="Caucasian", favourable=True)
+    plain = tree.HoeffdingTreeClassifier(**options)
+    models = [plain, PortedFAHT(**roles, **options), stream.FAHT(**roles, **options)]
+    samples = frame.astype(str).to_dict("records")[:1500]
+    for x, y in zip(samples, data.is_favourable.tolist(), strict=False):
+        for model in models:
+            model.learn_one(x, y)
+    river, ported, fair = ([m.predict_proba_one(x)[True] for x in samples[:200]] for m in models)
+    assert plain.height > 2
+    assert ported == pytest.approx(river)
+    assert fair != pytest.approx(river)
 
 
 @pytest.mark.parametrize(("metric", "left"), [("spd", 1 / 4), ("eod", 2 / 3)])

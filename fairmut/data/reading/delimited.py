@@ -31,9 +31,14 @@ def decode(content: bytes, reading: Reading) -> str:
     except (LookupError, UnicodeError) as error:
         raise InputError(f"The text can't be decoded ({error}). Set --encoding.") from error
     text = text.lstrip("\ufeff").rstrip("\x1a\0")
-    if "\0" in text or text.lstrip().startswith(("%PDF", "<?xml", "<!DOC", "<html", "[{", '{"')):
-        raise InputError("The file holds no table. Save it as CSV, Excel, Parquet or ARFF.")
-    return re.sub(r"\r+\n?", "\n", text)
+    text = re.sub(r"\r+\n?", "\n", text)
+    remedy = "Save it as CSV, Excel, Parquet or ARFF."
+    if text.lstrip().startswith(("%PDF", "<?xml", "<!DOC", "<html", "[{", '{"')):
+        raise InputError(f"The file holds no table. {remedy}")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"Line {line} has a NUL byte: the file is damaged or not text. {remedy}")
+    return text
 
 
 def grid(text: str, reading: Reading) -> tuple[pd.DataFrame, pd.Series]:
