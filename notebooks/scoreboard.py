@@ -48,9 +48,18 @@ table(scoreboard.counts(board), "The count. Facts about the data are kept apart 
 # thesis's numbers are fractions and the stream paper's are percent.
 #
 # ## Why numbers are missed
+#
+# Each miss gets the first cause whose test it passes. The other ways to preprocess were thought up
+# after we saw the misses, and no verdict rests on them. They show what would be enough to explain a
+# miss, not what the thesis did, and none explains them all.
 
 # %% tags=["remove-input"]
 say(misses.explain(board))
+
+# %% [markdown]
+# One pattern is left unexplained. On Bank, the thesis's widest EOD over the mutants exceeds ours
+# for all four learners, and its forest responds more to mutation and redistribution than ours.
+# That points to another treatment of a column rather than to chance.
 
 # %% [markdown]
 # ## All numbers

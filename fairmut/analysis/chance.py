@@ -67,6 +67,7 @@ def best_by_chance(null: pd.DataFrame, gap: str, draws: int) -> np.ndarray:
 def winners(mutation: Results, noise: Results) -> pd.DataFrame:
     """Each row of Table 8, in points: its gain, that of chance, and what is left when redrawn."""
     rows = {}
+    noise = noise.of(experiment=["seeds", "splits", "placebo", "winner-seeds", "winner-splits"])
     for learner, gap in product(LEARNERS, GAPS):
         own, others = mutation.of(learner=learner), noise.of(learner=learner)
         if own.complete and others.complete:

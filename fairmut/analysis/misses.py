@@ -1,9 +1,9 @@
 """Why a number is not reproduced. A cause is given only where its test passes on our runs."""
 
-from typing import Any
-
 import pandas as pd
 
+READINGS = {"ranks": "Ranks", "apart": "Scaled apart", "one-hot": "One-hot"}
+"""The experiments of the noise study that preprocess in another way, and their notes."""
 NOTES = {
     "Other rows": """The thesis counted on other rows than it describes. Its value is exactly ours
         for Adult's complete rows, or for the full Bank file.""",
@@ -13,12 +13,16 @@ NOTES = {
         that was tested on ten other splits, with one fold of logistic regression's mutants and
         every learner's winning mutations. For Table 7's deviations and Table 8 the rule takes the
         spread from the folds alone, which is too strict.""",
-    "Encoding": """No split gives this value with the label encoding that the thesis names, but one
+    "Ranks": """No split gives this value as we read the thesis, but one does if its label encoder
+        also ran over the numeric columns, which turns them into ranks.""",
+    "Scaled apart": """No split gives this value as we read the thesis, but one does if training
+        and test rows are each scaled by their own extremes.""",
+    "One-hot": """No split gives this value with the label encoding that the thesis names, but one
         does with one-hot categories.""",
-    "Sign": """With the other sign it would be reproduced, and as printed it contradicts its own
+    "Sign": """It is ours to the digit, with the other sign. As printed, it contradicts its own
         row (see below).""",
-    "Untested": """A statistic of Table 7, for which the split is the likely cause. Rerunning all
-        mutants on other splits was affordable for logistic regression alone.""",
+    "Untested": """A statistic of Table 7 for RF, SVC or MLP. Rerunning all mutants on other splits
+        was affordable for logistic regression alone, where the split explains most such misses.""",
     "Their spread": """Ours lies within two of the paper's own standard deviations.""",
     "The port's merit": """The paper's FAHT is a port whose splits ignore fairness. Our shuffles
         with that merit lie on both sides of the published value.""",
@@ -29,11 +33,12 @@ NOTES = {
 }
 
 
-def note(row: Any) -> str:
+def note(row: pd.Series) -> str:
     """The key in `NOTES` for a row of the scoreboard."""
 
+    slack = 0.5 * 10.0**-row.digits
+
     def between(least: float, most: float) -> bool:
-        slack = 0.5 * 10.0**-row.digits
         return bool(least - slack <= row.published <= most + slack)
 
     if row.kind == "data facts":
@@ -46,10 +51,11 @@ def note(row: Any) -> str:
         return "MOA's trees" if row.learner.startswith(("csmote", "fabboo")) else "Not found"
     if between(row.least, row.most):
         return "The split"
-    if between(row.least_one_hot, row.most_one_hot):
-        return "Encoding"
-    if row.table == "10" and between(-row.most, -row.least):
+    if abs(row.published + row.ours) <= slack:
         return "Sign"
+    for reading, key in READINGS.items():
+        if between(row[f"least {reading}"], row[f"most {reading}"]):
+            return key
     return "Untested" if pd.isna(row.least) else "Not found"
 
 

@@ -16,7 +16,8 @@ from fairmut.studies.thesis import DATASETS, LEARNERS
 VERDICTS = REPRODUCED, MISSED, OPEN = "reproduced", "not reproduced", "can't be compared"
 COLUMNS = ["kind", "source", "table", "dataset", "learner", "statistic", "metric"]
 COLUMNS += ["published", "ours", "spread", "digits", "complete"]
-EVIDENCE = ["least", "most", "least_one_hot", "most_one_hot", "elsewhere", "published_sd"]
+EVIDENCE = ["least", "most", "elsewhere", "published_sd"]
+EVIDENCE += [f"{end} {reading}" for reading in misses.READINGS for end in ("least", "most")]
 """What `misses` goes by."""
 
 
@@ -28,7 +29,7 @@ def board(stored: Stored) -> pd.DataFrame:
     )
     table["verdict"] = judge(table)
     table["note"] = [
-        misses.note(row) if row.verdict == MISSED else "" for row in table.itertuples()
+        misses.note(row) if row["verdict"] == MISSED else "" for _, row in table.iterrows()
     ]
     return table
 
@@ -102,9 +103,12 @@ def _over_splits(table: int, dataset: str, rows: pd.DataFrame, noise: Results) -
     metric = rows["metric"]
     seen = pd.concat([scores, rows.set_index("metric")[["ours"]].T])  # with our split 0
     found = dict(ours=scores.mean(), spread=scores.std(), least=seen.min(), most=seen.max())
-    if table == 5 or (table, dataset) == (6, "bank"):  # Bank is not coarsened
-        one_hot = thesis.absolute(noise.of(experiment="one-hot").table)
-        found |= dict(least_one_hot=one_hot.min(), most_one_hot=one_hot.max())
+    plain = table == 5 or dataset == "bank"  # Bank is not coarsened
+    for reading in misses.READINGS if table != 10 else ():
+        other = thesis.absolute(
+            noise.of(experiment=reading if plain else f"coarse-{reading}").table
+        )
+        found |= {f"least {reading}": other.min(), f"most {reading}": other.max()}
     return rows.assign(**{k: metric.map(v) for k, v in found.items()}, complete=part.complete)
 
 

@@ -7,6 +7,8 @@ The column `experiment` tells the rows apart:
 - `placebo`: as many rows dropped at random as a blind mutant draws
 - `winner-seeds`, `winner-splits`: the mutations that win Table 8, drawn afresh
 - `one-hot`: logistic regression on one-hot categories, over the other splits
+- `ranks`: numeric columns label-encoded too, over the other splits; a forest wouldn't notice
+- `apart`, `coarse-apart`: training and test rows each scaled alone, for Tables 5 and 6
 - `blind-splits`: one fold of the blind study with logistic regression, over ten other splits
 - `coarse`: the baseline of Table 6 and the full redistribution of Table 10, over the other splits
 - `settings`: the blind study on COMPAS, with one other setting per learner
@@ -57,6 +59,12 @@ def jobs(dataset: str, scale: str, blind_study: Results) -> Iterator[Job]:
             yield job("coarse", split, "protected", Redistribute(rate=1.0), split=split)
             if learner == "lr":
                 yield job("one-hot", split, split=split)
+            if learner in ("lr", "rf"):
+                yield job("apart", split, split=split)
+            if (dataset, learner) == ("adult", "rf"):
+                yield job("coarse-apart", split, split=split)
+            if learner != "rf":
+                yield job("ranks", split, split=split)
         for repeat, rate in product(range(PLACEBOS[scale]), blind.RATES[scale]):
             yield job("placebo", repeat, "drop", DropRows(rate=rate))
         for (name, mutation), n in product(_winners(blind_study, learner), range(FRESH[scale])):
@@ -108,13 +116,20 @@ def _job(
 
 
 def _encode_and_train(dataset: str, experiment: str, data: Dataset, **settings: Any) -> Row:
-    if experiment == "coarse":
+    if experiment.startswith("coarse"):
         data = redistribution.coarsen(data, dataset)
+    plain = data.features.drop(columns=data.protected)
+    numbers = [name for name in plain if is_numeric(plain[name])]
     if experiment == "one-hot":
-        plain = data.features.drop(columns=data.protected)
-        categories = [name for name in plain if not is_numeric(plain[name])]
+        categories = [name for name in plain if name not in numbers]
         data = data.with_frame(pd.get_dummies(data.frame, columns=categories, dtype=float))
-    return thesis.train_and_count(thesis.encode(data), **settings)
+    if experiment == "ranks":
+        data = data.with_frame(data.frame.assign(**plain[numbers].rank(method="dense")))
+    data = thesis.encode(data)
+    if experiment.endswith("apart"):
+        parts = [thesis.encode(part).frame for part in data.split(seed=settings["split"])]
+        data = data.with_frame(pd.concat(parts).loc[data.frame.index])
+    return thesis.train_and_count(data, **settings)
 
 
 STUDY = Study(
