@@ -72,6 +72,9 @@ table(
 say("**RQ2.1, at equal sizes.** " + thesis.narrowing(found, "protected"))
 
 # %% [markdown]
+# That is one split, as in the thesis. A gap that starts small there can overshoot and end wider.
+# The [verdicts](thesis_verdicts) rest on many splits.
+#
 # ## Equal groups within class and attributes
 #
 # The second strategy also evens out the attributes that still correlate with the protected column

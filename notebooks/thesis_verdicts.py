@@ -37,7 +37,16 @@ if len(winners):
         its light bar, picking the best of many runs can explain the gain.""",
     )
 say(chance.reading(winners))
+say(claims.real_gains(winners))
 
 # %% [markdown]
+# ## What can't be told
+#
+# - **Which learner is the most sensitive.** The thesis ranks learners by their best gain. Where
+#   chance explains the gains, that ranks their noise.
+# - **Whether a gain within chance is nil.** A small real effect can hide under the placebo's bar,
+#   and a blue interval above 0 suggests one.
+# - **Whether other hyperparameters behave alike beyond COMPAS,** where we tried one setting each.
+#
 # None of this says that a gap of these sizes is harmless, or that one split measures it well. It is
 # why the [audit](audit-german) draws a fresh split for every repeat, and never reports a best run.

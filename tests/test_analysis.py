@@ -61,6 +61,29 @@ def test_the_thesis_prints_a_recall_with_the_wrong_sign(board):
     assert blamed.values.tolist() == [["10", "adult", "lr", "recall"]]
 
 
+def test_a_gap_that_changes_sides_is_reported():
+    rows = pd.DataFrame(
+        dict(learner=["lr", "rf"] * 2, strategy=["none"] * 2 + ["protected"] * 2, rate=[0, 0, 1, 1])
+    ).assign(eod=[-0.15, -0.02, 0.01, 0.05], spd=-0.2, recall=0.5, accuracy=0.5, precision=0.5)
+    said = thesis.narrowing(Results(rows, rows), "protected")
+    assert "narrows for LR; it widens for RF. For RF it now favours the other group. SPD" in said
+
+
+def test_a_real_gain_beats_chance_and_survives():
+    found = pd.DataFrame(
+        {
+            "mutation": ["Change age 20%", "Shuffle job 5%", "Change race 5%"],
+            "beyond chance": [True, True, False],
+            "keeps a gain": [True, False, True],
+        },
+        pd.Index(["bank", "bank", "compas"], name="dataset"),
+    )
+    assert claims.real_gains(found).splitlines() == [
+        "- **Bank**: 1 of 2 gains pass both tests, by mutating `age`.",
+        "- **COMPAS**: 0 of 1 gains pass both tests.",
+    ]
+
+
 def test_table_1_of_the_stream_paper_matches_to_the_digit(board):
     assert (
         board.query("source == 'lammers' and table == '1'")["verdict"].tolist()

@@ -27,6 +27,19 @@ def winners(stored: Stored) -> pd.DataFrame:
     return pd.concat(found, names=["dataset"])
 
 
+def real_gains(found: pd.DataFrame) -> str:
+    """Where in a table of `winners` the gains lie that beat chance and survive a new split."""
+    lines = []
+    for dataset, rows in found.groupby("dataset", sort=False):
+        real = rows[rows["beyond chance"] & rows["keeps a gain"]]
+        columns = dict.fromkeys(f"`{text.split()[1]}`" for text in real["mutation"])
+        how = f", by mutating {join(columns)}" if columns else ""
+        lines.append(
+            f"- **{name(dataset)}**: {len(real)} of {len(rows)} gains pass both tests{how}."
+        )
+    return "\n".join(lines)
+
+
 def _judge(claim: str, holds: list[bool], cases: int, what: str) -> tuple[str, str, str]:
     """A claim stands if it holds in 3/4 of its cases and falls if in 1/4 or fewer.
 

@@ -179,6 +179,7 @@ def narrowing(results: Results, strategy: str) -> str:
     table = redistributed(results).query("strategy == @strategy").droplevel("strategy")
     if table.empty:
         return "No fully redistributed model is stored yet."
+    signed = redistributed(results, signed=True).loc[strategy]
     sentences = []
     for gap in map(name, GAPS):
         change = table[f"{gap} after"] - table[f"{gap} before"]
@@ -193,4 +194,7 @@ def narrowing(results: Results, strategy: str) -> str:
             if which.any()
         ]
         sentences.append(f"{gap} {'; it '.join(said)}.")
+        before, after = signed[f"{gap} before"], signed[f"{gap} after"]
+        if (crossed := (before * after < 0) & (after.abs() > MARGIN)).any():
+            sentences.append(f"For {join(signed.index[crossed])} it now favours the other group.")
     return " ".join(sentences)
