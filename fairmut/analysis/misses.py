@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-READINGS = {"ranks": "Ranks", "apart": "Scaled apart", "one-hot": "One-hot"}
+READINGS = {"one-hot": "One-hot", "ranks": "Ranks", "apart": "Scaled apart"}
 """The experiments of the noise study that preprocess in another way, and their notes."""
 NOTES = {
     "Other rows": """The thesis counted on other rows than it describes. Its value is exactly ours
@@ -35,7 +35,6 @@ NOTES = {
 
 def note(row: pd.Series) -> str:
     """The key in `NOTES` for a row of the scoreboard."""
-
     slack = 0.5 * 10.0**-row.digits
 
     def between(least: float, most: float) -> bool:

@@ -105,9 +105,8 @@ def _over_splits(table: int, dataset: str, rows: pd.DataFrame, noise: Results) -
     found = dict(ours=scores.mean(), spread=scores.std(), least=seen.min(), most=seen.max())
     plain = table == 5 or dataset == "bank"  # Bank is not coarsened
     for reading in misses.READINGS if table != 10 else ():
-        other = thesis.absolute(
-            noise.of(experiment=reading if plain else f"coarse-{reading}").table
-        )
+        experiment = reading if plain else f"coarse-{reading}"
+        other = thesis.absolute(noise.of(experiment=experiment).table)
         found |= {f"least {reading}": other.min(), f"most {reading}": other.max()}
     return rows.assign(**{k: metric.map(v) for k, v in found.items()}, complete=part.complete)
 
