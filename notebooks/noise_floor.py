@@ -64,7 +64,7 @@ table(floor, "The same standard deviations.", ".4f", folded=True)
 
 # %% tags=["hide-input"]
 table(
-    winners.drop(columns=["low", "high", "accuracy", "beyond chance", "keeps a gain"]),
+    winners[chance.GAINS],
     "Table 8 against chance. Gains in points, for the learners whose runs are complete.",
     ".1f",
 )

@@ -72,7 +72,7 @@ def test_a_gap_that_changes_sides_is_reported():
 def test_a_real_gain_beats_chance_and_survives():
     found = pd.DataFrame(
         {
-            "mutation": ["Change age 20%", "Shuffle job 5%", "Change race 5%"],
+            "column": ["age", "job", "race"],
             "beyond chance": [True, True, False],
             "keeps a gain": [True, False, True],
         },

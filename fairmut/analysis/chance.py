@@ -13,10 +13,8 @@ from fairmut.studies import Results, blind
 from fairmut.studies.thesis import LEARNERS
 
 SIMULATIONS = 4000
-WINNER = [
-    *["mutation", "observed", "seeds", "placebo", "placebo 95%", "fresh seeds", "fresh splits"],
-    *["low", "high", "accuracy", "beyond chance", "keeps a gain"],
-]
+GAINS = ["mutation", "observed", "seeds", "placebo", "placebo 95%", "fresh seeds", "fresh splits"]
+WINNER = [*GAINS, "low", "high", "accuracy", "column", "beyond chance", "keeps a gain"]
 
 
 def floor(mutation: Results, noise: Results) -> pd.DataFrame:
@@ -104,9 +102,15 @@ def _winner(own: pd.DataFrame, others: pd.DataFrame, gap: str) -> dict[str, obje
     return {
         "mutation": f"{name(best['operator'])} {best['column']} {best['rate']:.0%}",
         **{key: 100 * gain for key, gain in gains.items()},
+        "column": best["column"],
         "beyond chance": bool(observed > rare),
         "keeps a gain": bool(low > 0),
     }
+
+
+def is_real(found: pd.DataFrame) -> pd.Series:
+    """Which rows of a table of `winners` beat chance and survive a new split."""
+    return found["beyond chance"] & found["keeps a gain"]
 
 
 def settings(mutation: Results, noise: Results) -> pd.DataFrame:

@@ -31,8 +31,8 @@ def real_gains(found: pd.DataFrame) -> str:
     """Where in a table of `winners` the gains lie that beat chance and survive a new split."""
     lines = []
     for dataset, rows in found.groupby("dataset", sort=False):
-        real = rows[rows["beyond chance"] & rows["keeps a gain"]]
-        columns = dict.fromkeys(f"`{text.split()[1]}`" for text in real["mutation"])
+        real = rows[chance.is_real(rows)]
+        columns = dict.fromkeys(f"`{column}`" for column in real["column"])
         how = f", by mutating {join(columns)}" if columns else ""
         lines.append(
             f"- **{name(dataset)}**: {len(real)} of {len(rows)} gains pass both tests{how}."
@@ -69,7 +69,7 @@ def _blind(stored: Stored) -> Iterator[tuple[str, str, str]]:
     )
     yield _judge(
         "RQ1.1: the best mutants are real gains",
-        list(found["beyond chance"] & found["keeps a gain"]),
+        list(chance.is_real(found)),
         cases,
         "winners beat chance and keep a gain on fresh splits",
     )

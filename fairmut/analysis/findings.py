@@ -5,7 +5,7 @@ from itertools import product
 
 import pandas as pd
 
-from fairmut.analysis import claims, editing, scoreboard, streams
+from fairmut.analysis import chance, claims, editing, scoreboard, streams
 from fairmut.analysis.claims import Stored
 from fairmut.analysis.names import join
 from fairmut.studies import guided, repair
@@ -23,7 +23,7 @@ def _lines(stored: Stored) -> Iterator[str]:
 
     winners = claims.winners(stored)
     if len(winners):
-        real = (winners["beyond chance"] & winners["keeps a gain"]).sum()
+        real = chance.is_real(winners).sum()
         yield (
             f"[Blind mutation](thesis_verdicts). Of the thesis's {len(winners)} best-mutant gains "
             f"that we have retested, **{real} beat chance and survive a new split**."
