@@ -4,8 +4,8 @@ import pytest
 from scipy import sparse
 from support import people
 
-from fairmut import guided, metrics, operators, repair
-from fairmut.guided.influence import SOFTNESS, Surrogate, gap_weights
+from fairmut import datasets, guided, metrics, operators, repair
+from fairmut.guided.influence import SOFTNESS, Surrogate, gap_weights, steer
 from fairmut.operators.base import changed_rows
 
 
@@ -79,12 +79,37 @@ def test_the_description_names_whom_the_edits_concern(data):
     assert "town is Lyon (100%" in text
 
 
+@pytest.mark.parametrize("spare", ["rows", "accuracy"])
 @pytest.mark.parametrize("metric", ["spd", "eod"])
-def test_guided_repair_closes_the_gap_on_untouched_rows(halves, metric):
+def test_guided_repair_closes_the_gap_on_untouched_rows(halves, metric, spare):
     train, test = halves
-    scores = repair.guided(train, metric=metric).confirm(test)
+    scores = repair.guided(train, metric=metric, spare=spare).confirm(test)
     assert abs(scores.at["after", metric]) < 0.05 < 0.1 < abs(scores.at["before", metric])
     assert scores["accuracy"].diff().iloc[1] > -0.04
+
+
+def test_steering_rests_where_every_row_pays_the_same_price(data):
+    group = data.is_privileged
+    weights = gap_weights("spd", data.is_favourable, group, {})
+    now = np.random.default_rng(0).uniform(0.3, 0.7, len(data))
+    np.testing.assert_array_equal(steer(weights, group, now, now), weights)
+    np.testing.assert_allclose(steer(weights, group, now - 10 * weights, now), weights)
+
+
+def test_steering_leans_on_the_group_that_has_paid_nothing_yet(data):
+    group, now = data.is_privileged, np.full(len(data), 0.5)
+    weights = gap_weights("spd", data.is_favourable, group, {})
+    factor = steer(weights, group, now - 0.1 * ~group, now) / weights
+    assert factor[~group].max() < 1 < factor[group].min()
+
+
+def test_sparing_accuracy_takes_more_edits_and_loses_less():
+    train, test = datasets.load("adult").split(seed=100)
+    few, careful = (repair.guided(train, spare=spare) for spare in ("rows", "accuracy"))
+    first, second = (edits.confirm(test).loc["after"] for edits in (few, careful))
+    assert len(careful) > len(few)
+    assert second["accuracy"] > first["accuracy"] + 0.002
+    assert abs(second["spd"]) < 0.02
 
 
 def test_a_repair_that_runs_out_of_budget_says_so(data):

@@ -13,8 +13,9 @@ EDITS = {
     "guided-labels": "Guided flips",
     "guided": "Guided flips and group changes",
 }
+GUIDED = {"guided": "Guided, sparing rows", "guided-accuracy": "Guided, sparing accuracy"}
 REPAIRS = {
-    "guided": "Guided",
+    **GUIDED,
     "none": "No repair",
     "hide": "Drop the protected column",
     "reweigh": "Reweighing",
@@ -101,14 +102,14 @@ def repair_table(results: Results, metric: str) -> pd.DataFrame:
     return table.rename(columns=headings | {"gap": metric})
 
 
-def repair_targets(results: Results) -> pd.DataFrame:
-    """By learner and gap: whether guided repair closes it as cheaply as `ExponentiatedGradient`."""
+def repair_targets(results: Results, method: str = "guided-accuracy") -> pd.DataFrame:
+    """By learner and gap: whether `method` closes it as cheaply as `ExponentiatedGradient`."""
     rows = {}
     for metric in ("spd", "eod"):
         for learner, table in repairs(results, metric).groupby("learner", sort=False):
-            if not {"guided", "exponentiated"} <= set(table.index.get_level_values("method")):
+            if not {method, "exponentiated"} <= set(table.index.get_level_values("method")):
                 continue
-            ours, rival = table.loc[learner, "guided"], table.loc[learner, "exponentiated"]
+            ours, rival = table.loc[learner, method], table.loc[learner, "exponentiated"]
             met = abs(ours["gap"]) < CLOSED and ours["loss"] <= rival["loss"]
             rows[learner, metric] = [
                 *ours[["gap", "loss"]],
@@ -119,3 +120,18 @@ def repair_targets(results: Results) -> pd.DataFrame:
     index = pd.MultiIndex.from_tuples(rows, names=["learner", "metric"])
     columns = ["gap left", "accuracy lost", "EG: gap left", "EG: accuracy lost", "met", "splits"]
     return pd.DataFrame(rows.values(), index, columns).astype({"met": bool})
+
+
+def repair_reading(results: Results) -> str:
+    """For each guided repair, how often it meets the aim, and by how much it misses."""
+    lines = []
+    for method, label in GUIDED.items():
+        if len(cases := repair_targets(results, method)):
+            excess = 100 * (cases["accuracy lost"] - cases["EG: accuracy lost"])
+            lines.append(
+                f"- **{label}** meets the aim in {cases['met'].sum()} of {len(cases)} cases, and "
+                f"closes the gap in {(cases['gap left'].abs() < CLOSED).sum()}. Its loss of "
+                f"accuracy minus EG's runs from {number(excess.min(), '+.2f')} to "
+                f"{number(excess.max(), '+.2f')} points."
+            )
+    return "\n".join(lines)

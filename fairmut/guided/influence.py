@@ -17,6 +17,8 @@ Floats: TypeAlias = NDArray[np.float64]
 
 SOFTNESS = 0.5
 """A decision counts as `sigmoid(logit / SOFTNESS)`, since a hard one has no gradient."""
+ADVANCE = 0.3
+"""How far `steer` outbids the price paid so far. Less takes more edits, more costs accuracy."""
 
 
 class Surrogate:
@@ -54,6 +56,24 @@ def gap_weights(metric: str, truth: Mask, privileged: Mask, scores: dict[str, An
     # d(a / b) is proportional to da - (a / b) db.
     ratio = np.nan_to_num(scores[metric], nan=1) if metric == "disparate_impact" else 1
     return np.asarray(first / max(first.sum(), 1) - ratio * second / max(second.sum(), 1))
+
+
+def steer(weights: Floats, privileged: Mask, before: Floats, now: Floats) -> Floats:
+    """Turn a gap's `weights` so that following them also wins back accuracy.
+
+    `before` and `now` are each row's chance without and with the edits so far. At the boundary,
+    one more acceptance is expected to gain accuracy in proportion to their difference. The most
+    accurate model with a given gap pays one price for it everywhere: `gain + price * weights` is 0.
+    So we estimate the price paid so far, and add what is left over to the weights.
+    """
+    gain, decision = before - now, special.expit(special.logit(now) / SOFTNESS)
+    # Group means, since weights that depend on the labels would bias the estimate by their noise.
+    side = np.where(privileged, weights[privileged].mean(), weights[~privileged].mean())
+    near = side * decision * (1 - decision)
+    paid, bought = -near @ gain, near @ weights
+    if min(paid, bought) <= 0:
+        return weights
+    return np.asarray(weights + (gain * bought / paid + weights) / ADVANCE)
 
 
 def driver(metric: str, scores: Any) -> str:

@@ -12,7 +12,7 @@ from fairmut.data.encoding import TableEncoder
 from fairmut.data.selection import parts
 from fairmut.errors import InputError, require_choice
 from fairmut.guided.edits import Edits
-from fairmut.guided.influence import Floats, Surrogate, driver, gap_weights
+from fairmut.guided.influence import Floats, Surrogate, driver, gap_weights, steer
 from fairmut.operators.base import Rows, check_seed, copy_cells, donors_across
 
 KINDS = ("label", "group")
@@ -59,30 +59,36 @@ class Search:
         )
         self._surrogates = [Surrogate() for _ in range(FOLDS)]
         self._refit()
+        self._unedited = self._chances
 
     @property
     def gap(self) -> float:
         """The surrogates' signed gap on their validation rows, after the edits so far."""
         return float(self._scores[driver(self.metric, self._scores)])
 
-    def ranking(self, sign: float, *, plausible: bool = False) -> tuple[Rows, Rows, Floats]:
+    def ranking(
+        self, sign: float, *, plausible: bool = False, steered: bool = False
+    ) -> tuple[Rows, Rows, Floats]:
         """The open edits that move the gap towards `sign`, best first: rows, kinds, effects.
 
         With `plausible`, an effect is weighted by the chance that the surrogates give the edited
-        row's label. That favours borderline rows, whose edits cost less accuracy.
+        row's label. That favours borderline rows, whose edits cost less accuracy. With `steered`,
+        an edit also counts for the accuracy that it wins back.
         """
         data, x, y = self.data, self._x, self.data.is_favourable
         edited = [(x, ~y), (self._twins, y)]
-        effects, belief = np.zeros((2, len(KINDS), len(data)))
-        weights = gap_weights(self.metric, y, data.is_privileged, self._scores)
+        effects, merit, belief = np.zeros((3, len(KINDS), len(data)))
+        gap = sign * gap_weights(self.metric, y, data.is_privileged, self._scores)
+        aim = steer(gap, data.is_privileged, self._unedited, self._chances) if steered else gap
         for fold, model in enumerate(self._surrogates):
             held, pull = self.fold == fold, model.pull(x, y)
             for kind in self._allowed:
                 new_x, new_y = edited[kind]
                 change = model.pull(new_x, new_y) - pull
-                effects[kind] += sign * ~held * model.effects(change, x[held], weights[held])
+                for total, weights in ((effects, gap), (merit, aim)):
+                    total[kind] += ~held * model.effects(change, x[held], weights[held])
                 belief[kind] += abs(model.chance(new_x) - ~new_y)
-        merit = effects * belief if plausible else effects
+        merit *= (effects > 0) * (belief if plausible else 1)
         kinds, best = merit.argmax(axis=0), merit.max(axis=0)
         rows = np.argsort(-best, kind="stable")
         rows = rows[(best[rows] > 0) & (self._kind_of[rows] < 0)]
@@ -106,13 +112,13 @@ class Search:
         data, moved = self.data, (self._kind_of == 1)[:, None]
         x = sparse.csr_array(self._x * ~moved + self._twins * moved)
         y = data.is_favourable ^ (self._kind_of == 0)
-        predicted = np.zeros(len(data), dtype=bool)
+        self._chances = np.zeros(len(data))
         for fold, model in enumerate(self._surrogates):
             held = self.fold == fold
             if 0 < y[~held].sum() < (~held).sum():  # the edits may have emptied a class
                 model.fit(x[~held], y[~held])
-            predicted[held] = model.chance(self._x[held]) > 0.5
-        counts = metrics.count(data.is_favourable, predicted, data.is_privileged)
+            self._chances[held] = model.chance(self._x[held])
+        counts = metrics.count(data.is_favourable, self._chances > 0.5, data.is_privileged)
         self._scores: dict[str, Any] = metrics.derive(counts)
 
 

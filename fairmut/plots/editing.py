@@ -19,6 +19,7 @@ LOOKS = {
     "promote": (style.SKY, "^"),
     "guided-labels": (style.RED, "o"),
     "guided": (style.RED, "*"),
+    "guided-accuracy": (style.GREEN, "*"),
     "hide": (style.GREY, "o"),
     "reweigh": (style.GREEN, "s"),
     "protected": (style.BLUE, "v"),
@@ -72,7 +73,7 @@ def trade_off(results: Results) -> Figure:
         ax.axvspan(-editing.CLOSED, editing.CLOSED, color="#e3f1ea", zorder=0)
         for (_, method), row in editing.repairs(results.of(learner=learner), metric).iterrows():
             colour, marker = LOOKS[method]
-            size = 12 if method == "guided" else 6
+            size = 12 if method in editing.GUIDED else 6
             look: dict[str, Any] = dict(color=colour, fmt=marker, markersize=size, elinewidth=0.6)
             ax.errorbar(
                 row["gap"], row["accuracy"], xerr=row["sd"], label=editing.REPAIRS[method], **look

@@ -24,6 +24,7 @@ def guided(
     *,
     metric: str = "spd",
     rate: float = 0.25,
+    spare: str = "rows",
     kinds: Collection[str] = ("label",),
     hide: Collection[Hashable] = (),
     seed: int = 0,
@@ -43,6 +44,8 @@ def guided(
         The gap to close: `spd`, `eod` or `fpr_difference`.
     rate
         The largest share of rows to edit. A warning says so if that doesn't suffice.
+    spare
+        What to save on: `rows` makes few edits; `accuracy` makes more, to lose less accuracy.
     kinds, hide
         As for `guided.worst_case`.
 
@@ -58,6 +61,7 @@ def guided(
     ['position', 'column', 'old', 'new']
     """
     require_choice("metric", metric, ["spd", "eod", "fpr_difference"])
+    require_choice("thing to spare", spare, ["rows", "accuracy"])
     check_rate(rate)
     model, budget = models.resolve(model), whole_rows(rate, len(data))
     search = Search(data, metric=metric, kinds=kinds, hide=hide, seed=seed)
@@ -67,7 +71,7 @@ def guided(
     low = high = 0
     while sign * gaps[high] < -TOLERANCE:
         low = high
-        high = _extend(search, sign, abs(gaps[low]), step, budget)
+        high = _extend(search, sign, abs(gaps[low]), step, budget, steered=spare == "accuracy")
         if high == low:
             message = f"{low:,} edits leave {metric} at {gaps[low]:.3f}. A higher rate may help."
             warnings.warn(message, stacklevel=2)
@@ -84,10 +88,12 @@ def guided(
     return search.result(min(gaps, key=lambda count: (abs(gaps[count]), count)))
 
 
-def _extend(search: Search, sign: float, distance: float, step: float, budget: int) -> int:
+def _extend(
+    search: Search, sign: float, distance: float, step: float, budget: int, *, steered: bool
+) -> int:
     """Add edits that should move the gap by `distance`, ranking anew after each `step` of it."""
     for _ in range(int(np.ceil(distance / step - 1e-9))):
-        rows, kinds, effects = search.ranking(sign, plausible=True)
+        rows, kinds, effects = search.ranking(sign, plausible=True, steered=steered)
         wanted = min(np.searchsorted(effects.cumsum(), step) + 1, budget - len(search.rows))
         if not rows[:wanted].size:
             break

@@ -16,7 +16,7 @@ from fairmut.studies import guided, thesis
 from fairmut.studies.protocol import Study
 
 UNAIMED = ("none", "hide", "reweigh", "protected", "protected+attributes", "fair-smote")
-AIMED = ("guided", "threshold", "exponentiated")
+AIMED = ("guided", "guided-accuracy", "threshold", "exponentiated")
 """These methods are told which gap to close, so they run once for each."""
 METRICS = ("spd", "eod")
 
@@ -47,6 +47,8 @@ def run(data: Dataset, *, learner: str, method: str, metric: str, split: int, se
             changed = (even - len(train)) + (even - len(mended))
         case "guided":
             mended = repair.guided(train, model, metric=metric, seed=seed).data
+        case "guided-accuracy":
+            mended = repair.guided(train, model, metric=metric, spare="accuracy", seed=seed).data
         case "protected":
             mended = Redistribute(rate=1.0)(train, seed=seed)
         case "protected+attributes":
