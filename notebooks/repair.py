@@ -13,8 +13,7 @@
 #
 # - **Guided** flips labels. It weights each one's effect by how plausible the new label is, and
 #   lets the real model's cross-validated gap decide how many to flip. **Sparing rows**, that is
-#   all. **Sparing accuracy**, each round also favours the flips that win back accuracy, which
-#   spreads the burden over both groups and all features, as the best fair classifier does.
+#   all. **Sparing accuracy**, each round also favours the flips that win back accuracy.
 # - **Redistribution** is the thesis's, at 100%. With **attributes**, it also evens out those that
 #   the thesis's rule selects or, if none, the one that comes closest.
 # - **Fair-SMOTE** {cite}`chakraborty2021` fills the four cells of class and group with synthetic
@@ -57,10 +56,20 @@ figure(
 # %% tags=["hide-input"]
 table(
     editing.repair_targets(found),
-    "Sparing accuracy, against our aim: a mean gap under 0.02, losing no more accuracy than EG.",
+    "Sparing rows, against our aim: a mean gap under 0.02, losing no more accuracy than EG.",
     ".4f",
 )
 say(editing.repair_reading(found))
+
+# %% [markdown]
+# EG stops once each group is within 0.01 of the overall rate on its training rows, and the guided
+# repair goes on to 0. The last point of a gap is the dearest, so read each loss beside its gap.
+#
+# Sparing accuracy steers the logistic surrogate towards its most accurate fair form. That can help
+# a model only as far as it resembles the surrogate.
+
+# %% tags=["hide-input"]
+table(editing.sparing(found), "Sparing accuracy minus sparing rows, paired by split.", ".2f")
 
 # %% tags=["hide-input"]
 for metric in ("spd", "eod"):

@@ -207,3 +207,25 @@ def test_guided_flips_lead_only_beyond_the_noise(lead, relation):
     keys = dict(learner="logistic", rate=0.01, accuracy=0.8, split=range(10))
     table = pd.concat(pd.DataFrame(dict(keys, method=m, spd=gap)) for m, gap in gaps.items())
     assert f"{relation} the better" in editing.shift_reading(Results(table, table))
+
+
+def test_repairs_are_judged_against_their_own_split_and_against_eg():
+    runs = {
+        "none": ([0.80, 0.90], -0.2, 0),
+        "exponentiated": ([0.78, 0.88], -0.01, 0),
+        "guided": ([0.77, 0.87], 0.0, 10),
+        "guided-accuracy": ([0.78, 0.90], 0.0, 15),
+        "threshold": ([0.80, 0.90], 0.03, 0),
+    }
+    table = pd.DataFrame(
+        dict(method=method, split=split, accuracy=accuracy, spd=gap, changed=changed)
+        for method, (accuracies, gap, changed) in runs.items()
+        for split, accuracy in enumerate(accuracies)
+    ).assign(learner="logistic", metric="spd", eod=0.0, seconds=1.0)
+    found = Results(table, table)
+    assert editing.sparing(found).loc["logistic", "spd"].tolist() == pytest.approx([2, 1, 5])
+    rows, accuracy, threshold = editing.repair_reading(found).splitlines()
+    assert "in 1 of 1 cases and meets the whole aim in 0" in rows
+    assert "+1.00 to +1.00 points" in rows
+    assert "in 1 of 1 cases and meets the whole aim in 1" in accuracy
+    assert "in 0 of 1 cases and meets the whole aim in 0" in threshold

@@ -102,7 +102,7 @@ def repair_table(results: Results, metric: str) -> pd.DataFrame:
     return table.rename(columns=headings | {"gap": metric})
 
 
-def repair_targets(results: Results, method: str = "guided-accuracy") -> pd.DataFrame:
+def repair_targets(results: Results, method: str = "guided") -> pd.DataFrame:
     """By learner and gap: whether `method` closes it as cheaply as `ExponentiatedGradient`."""
     rows = {}
     for metric in ("spd", "eod"):
@@ -122,16 +122,35 @@ def repair_targets(results: Results, method: str = "guided-accuracy") -> pd.Data
     return pd.DataFrame(rows.values(), index, columns).astype({"met": bool})
 
 
+def closed(cases: pd.DataFrame) -> int:
+    """In how many rows of `repair_targets` the gap is closed."""
+    return int((cases["gap left"].abs() < CLOSED).sum())
+
+
+def sparing(results: Results) -> pd.DataFrame:
+    """By learner and gap: what sparing accuracy changes against sparing rows, paired by split."""
+    keys = ["learner", "metric", "split"]
+    first, second = (results.of(method=method).table.set_index(keys) for method in GUIDED)
+    change = (second[["accuracy", "changed"]] - first[["accuracy", "changed"]]).astype(float)
+    groups = change.dropna().groupby(keys[:2], sort=False)
+    return pd.DataFrame(
+        {
+            "accuracy won, points": 100 * groups["accuracy"].mean(),
+            "standard error": 100 * groups["accuracy"].sem(),
+            "more rows changed": groups["changed"].mean().round().astype(int),
+        }
+    )
+
+
 def repair_reading(results: Results) -> str:
-    """For each guided repair, how often it meets the aim, and by how much it misses."""
+    """How the guided repairs and, as a yardstick, `ThresholdOptimizer` fare against the aim."""
     lines = []
-    for method, label in GUIDED.items():
+    for method in [*GUIDED, "threshold"]:
         if len(cases := repair_targets(results, method)):
             excess = 100 * (cases["accuracy lost"] - cases["EG: accuracy lost"])
             lines.append(
-                f"- **{label}** meets the aim in {cases['met'].sum()} of {len(cases)} cases, and "
-                f"closes the gap in {(cases['gap left'].abs() < CLOSED).sum()}. Its loss of "
-                f"accuracy minus EG's runs from {number(excess.min(), '+.2f')} to "
-                f"{number(excess.max(), '+.2f')} points."
+                f"- **{REPAIRS[method]}** closes the gap in {closed(cases)} of {len(cases)} cases "
+                f"and meets the whole aim in {cases['met'].sum()}. Its loss of accuracy minus EG's "
+                f"spans {number(excess.min(), '+.2f')} to {number(excess.max(), '+.2f')} points."
             )
     return "\n".join(lines)

@@ -47,7 +47,7 @@ def _lines(stored: Stored) -> Iterator[str]:
     }
     if repairs:
         cases, sets = pd.concat(repairs), dict.fromkeys(dataset for dataset, _ in repairs)
-        closed = (cases["gap left"].abs() < editing.CLOSED).sum()
+        closed = editing.closed(cases)
         yield (
             f"[Guided repair](repair-compas). Flipping chosen labels leaves the mean gap under "
             f"{editing.CLOSED} in **{closed} of {len(cases)} cases** on {join(sets)}, in "

@@ -45,7 +45,8 @@ def guided(
     rate
         The largest share of rows to edit. A warning says so if that doesn't suffice.
     spare
-        What to save on: `rows` makes few edits; `accuracy` makes more, to lose less accuracy.
+        What to save on: `rows` makes few edits. `accuracy` makes more, so that the surrogate loses
+        less accuracy. That is meant for linear models.
     kinds, hide
         As for `guided.worst_case`.
 
