@@ -22,9 +22,8 @@
 # tenfold. Its five runs differ in the seed alone.
 #
 # CFSMOTE-ARF is too slow for this many runs. The [recommended learner](recommended) stands in for
-# it, on river's compiled forest. "HAT alone" and "Forest alone" are the plain base learners. A
-# rolling score covers the last 6% of the stream.
-# FABBOO has three trees here, not ten, for the same reason of cost.
+# it, on river's compiled forest, and FABBOO has three trees, not ten. "HAT alone" and "Forest
+# alone" are the plain base learners. A rolling score covers the last 6% of the stream.
 
 # %% tags=["parameters"]
 dataset = "bank-full"  # adult or bank-full
@@ -77,8 +76,19 @@ if dataset == "adult":
 say(drift.advice(found))
 
 # %% [markdown]
-# Any disturbance makes a tree grow differently from then on, so late swings in either direction
-# are partly chance.
-# A learner that ignores a fault may simply be slow to learn anything, so read the harm beside the
-# levels. And any learner that corrects its gap from labels corrects it towards *those* labels:
-# biased ones mislead the correction too.
+# Our reading of the book's runs on both sets:
+#
+# - **If labels may be biased or samples lost,** take the recommended learner. Its top-up refills
+#   the starved cell, and its EOD moves a tenth as far as that of its forest alone.
+# - **If the group may be misrecorded,** trust no fair learner blindly. CFSMOTE, the recommended
+#   learner and FABBOO lose about 0.1 or more of EOD, where the plain learners barely move.
+#   FABBOO-SP gives up nearly all of its parity while the fault lasts.
+# - **If the stream really drifts,** no learner here is both accurate and fair. On Bank the
+#   recommended learner is among the least accurate, and C-SMOTE and FABBOO are the most. FABBOO
+#   leaves a parity gap there because the gap favours the unprivileged group, which it never holds
+#   back. That group is small and comes mostly late, when many subscribe. So the cumulative SPD is
+#   mostly the drift's doing, and a rolling EOD rests on few samples.
+#
+# Any disturbance makes a tree grow differently from then on, so late swings in either direction,
+# and with them the times to recover, are partly chance. A learner that ignores a fault may simply
+# be slow to learn anything, so read the harm beside the levels.

@@ -48,5 +48,10 @@ for dataset, found in stored.items():
     )
 
 # %% [markdown]
+# Two targets are met by less than the shuffles vary: EOD on Adult and balanced accuracy on KDD.
+# Read those as ties. And both streams are shuffled: on one that [really drifts](drift-bank-full),
+# this learner falls well behind.
+#
 # A flip rate of 0 doesn't make a model blind to the group: other features stand in for it, and the
-# parity gap remains. If one group gap must be closed whatever it costs, take FABBOO for that gap.
+# parity gap remains. If one gap against the unprivileged group must be closed whatever it costs,
+# take FABBOO for that gap.

@@ -12,8 +12,8 @@
 # Turned around, the [guided search](guided-compas) closes a gap. Is it as good as the field?
 #
 # - **Guided** flips labels. It weights each one's effect by how plausible the new label is, and
-#   lets the real model's cross-validated gap decide how many to flip. **Sparing rows**, that is
-#   all. **Sparing accuracy**, each round also favours the flips that win back accuracy.
+#   lets the real model's cross-validated gap decide how many to flip. By default it **spares
+#   rows**. A second form **spares accuracy**: it also favours the flips that win some back.
 # - **Redistribution** is the thesis's, at 100%. With **attributes**, it also evens out those that
 #   the thesis's rule selects or, if none, the one that comes closest.
 # - **Fair-SMOTE** {cite}`chakraborty2021` fills the four cells of class and group with synthetic
@@ -62,8 +62,8 @@ table(
 say(editing.repair_reading(found))
 
 # %% [markdown]
-# EG stops once each group is within 0.01 of the overall rate on its training rows, and the guided
-# repair goes on to 0. The last point of a gap is the dearest, so read each loss beside its gap.
+# EG only aims to bring each group within 0.01 of the overall rate on its training rows, and the
+# guided repair goes on to 0. The last point is the dearest, so read each loss beside its gap.
 #
 # Sparing accuracy steers the logistic surrogate towards its most accurate fair form. That can help
 # a model only as far as it resembles the surrogate.

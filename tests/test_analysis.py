@@ -166,6 +166,25 @@ def test_peak_harm_and_recovery_of_a_known_curve():
     assert drift.peaks(Results(table, table))["recovery"].item() == np.inf  # it relapses
 
 
+def test_the_drift_chapter_reads_the_stored_runs_rightly():
+    adult, bank = (pages.study("drift", name, compute=False) for name in ("adult", "bank-full"))
+    peaks, levels = drift.peaks(adult), drift.levels(bank)
+    eod = peaks["eod"].abs().unstack("learner")
+    starved, misled = eod.drop("misrecorded_group"), eod.loc["misrecorded_group"]
+    assert (starved["recommended"] < starved["forest"] / 10).all()
+    assert misled[["cfsmote-hat", "recommended", "fabboo-sp", "fabboo-eqop"]].min() > 0.09
+    assert misled[["hat", "forest"]].max() < 0.03
+    assert peaks.loc[("misrecorded_group", "fabboo-sp"), "spd"] < -0.15
+
+    ranked = levels["Balanced accuracy, rolling"].sort_values().index
+    assert "recommended" in ranked[:3]
+    assert set(ranked[-3:]) == {"csmote-hat", "fabboo-sp", "fabboo-eqop"}
+    assert levels.at["fabboo-sp", "spd"] > 0.1
+    said = drift.advice(bank)
+    assert "leaves out Forest alone" in said
+    assert said.count("Forest alone") == 1
+
+
 def test_numbers_and_tables_for_readers(monkeypatch):
     assert [number(-0.0001), number(-0.5, "+.1f"), number(np.nan), number(1234, ",.0f")] == [
         "0.000",

@@ -83,25 +83,21 @@ def levels(results: Results) -> pd.DataFrame:
 def advice(results: Results) -> str:
     """Which learner to trust under each fault, and without one."""
     clean = levels(results).dropna(subset="spd")
-    if len(clean) < 2:
-        return "Too few learners are stored to compare."
-    accurate, even, fair = (
-        clean["Balanced accuracy, rolling"],
-        clean["SPD, rolling"],
-        clean["EOD, rolling"],
-    )
+    guessing = clean.index[clean["Balanced accuracy, rolling"] < GUESSING]
+    if len(clean := clean.drop(guessing)) < 2:
+        return "Too few learners that beat guessing are stored to compare."
+    accurate, even, fair = (clean[f"{name(metric)}, rolling"] for metric in SHOWN)
     lines = [
         f"- **At any one time**, among {len(clean)} learners, {name(accurate.idxmax())} has the "
         f"best balanced accuracy ({number(accurate.max())}), {name(even.idxmin())} the smallest "
         f"SPD ({number(even.min())}) and {name(fair.idxmin())} the smallest EOD "
         f"({number(fair.min())})."
     ]
-    for learner in dict.fromkeys([even.idxmin(), fair.idxmin()]):
-        if accurate[learner] < GUESSING:
-            lines[0] += (
-                f" But {name(learner)} does little better than guessing "
-                f"({number(accurate[learner])}), which is an easy way to a small gap."
-            )
+    if len(guessing):
+        lines[0] += (
+            f" That leaves out {join(guessing)}: a balanced accuracy under {GUESSING} is little "
+            "better than guessing, which is an easy way to a small gap."
+        )
     for fault, table in peaks(results).groupby("fault"):
         if len(table := table.droplevel("fault")) < 2:
             continue
