@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
+from scipy import sparse, special
 from support import people
 
 from fairmut import datasets, guided, metrics, operators, repair
@@ -24,7 +24,7 @@ def test_influence_predicts_what_retraining_does(data, edit):
     def fitted(group, y):
         model = Surrogate()
         model.fit(design(group), y)
-        return model, weights @ model.chance(x, SOFTNESS)
+        return model, weights @ special.expit(x @ model.coefficients / SOFTNESS)
 
     def edited(rows):
         return (group, y ^ rows) if edit == "label" else (group ^ rows, y)

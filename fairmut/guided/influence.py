@@ -16,7 +16,7 @@ from fairmut.data.selection import Mask
 Floats: TypeAlias = NDArray[np.float64]
 
 SOFTNESS = 0.5
-"""A decision counts as `sigmoid(logit / SOFTNESS)`, since a hard one has no gradient."""
+"""The width, in logits, over which a soft decision turns from no to yes."""
 ADVANCE = 0.3
 """How far `steer` outbids the price paid so far. Less takes more edits, more costs accuracy."""
 
@@ -35,8 +35,8 @@ class Surrogate:
         hessian = (x.T @ (x * (chance * (1 - chance))[:, None])).toarray() + np.eye(x.shape[1])
         self._inverse = np.linalg.inv(hessian)
 
-    def chance(self, x: sparse.csr_array, softness: float = 1) -> Floats:
-        return np.asarray(special.expit(x @ self.coefficients / softness))
+    def chance(self, x: sparse.csr_array) -> Floats:
+        return np.asarray(special.expit(x @ self.coefficients))
 
     def pull(self, x: sparse.csr_array, y: Mask) -> sparse.csr_array:
         """Each row's term in the gradient of the log-likelihood."""
@@ -44,8 +44,7 @@ class Surrogate:
 
     def effects(self, change: sparse.csr_array, x: sparse.csr_array, weights: Floats) -> Floats:
         """For each change of a pull, how the weighted sum of the decisions on `x` would move."""
-        decision = self.chance(x, SOFTNESS)
-        gradient = x.T @ (weights * decision * (1 - decision) / SOFTNESS)
+        gradient = x.T @ (weights * _slope(x @ self.coefficients))
         return np.asarray(change @ (self._inverse @ gradient))
 
 
@@ -66,10 +65,10 @@ def steer(weights: Floats, privileged: Mask, before: Floats, now: Floats) -> Flo
     accurate model with a given gap pays one price for it everywhere: `gain + price * weights` is 0.
     So we estimate the price paid so far, and add what is left over to the weights.
     """
-    gain, decision = before - now, special.expit(special.logit(now) / SOFTNESS)
+    gain = before - now
     # Group means, since weights that depend on the labels would bias the estimate by their noise.
     side = np.where(privileged, weights[privileged].mean(), weights[~privileged].mean())
-    near = side * decision * (1 - decision)
+    near = side * _slope(special.logit(now))
     paid, bought = -near @ gain, near @ weights
     if min(paid, bought) <= 0:
         return weights
@@ -81,3 +80,9 @@ def driver(metric: str, scores: Any) -> str:
     if metric == "equalized_odds":
         return "eod" if abs(scores["eod"]) >= abs(scores["fpr_difference"]) else "fpr_difference"
     return "spd" if metric == "disparate_impact" else metric
+
+
+def _slope(logits: Floats) -> Floats:
+    """The derivative of a soft decision, which stands in since a hard one has none."""
+    decision = special.expit(logits / SOFTNESS)
+    return np.asarray(decision * (1 - decision) / SOFTNESS)

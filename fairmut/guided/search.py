@@ -77,18 +77,21 @@ class Search:
         """
         data, x, y = self.data, self._x, self.data.is_favourable
         edited = [(x, ~y), (self._twins, y)]
-        effects, merit, belief = np.zeros((3, len(KINDS), len(data)))
         gap = sign * gap_weights(self.metric, y, data.is_privileged, self._scores)
-        aim = steer(gap, data.is_privileged, self._unedited, self._chances) if steered else gap
+        aims = [gap]
+        if steered:
+            aims.append(steer(gap, data.is_privileged, self._unedited, self._chances))
+        belief, *moves = np.zeros((1 + len(aims), len(KINDS), len(data)))
         for fold, model in enumerate(self._surrogates):
             held, pull = self.fold == fold, model.pull(x, y)
             for kind in self._allowed:
                 new_x, new_y = edited[kind]
                 change = model.pull(new_x, new_y) - pull
-                for total, weights in ((effects, gap), (merit, aim)):
-                    total[kind] += ~held * model.effects(change, x[held], weights[held])
+                for move, aim in zip(moves, aims, strict=True):
+                    move[kind] += ~held * model.effects(change, x[held], aim[held])
                 belief[kind] += abs(model.chance(new_x) - ~new_y)
-        merit *= (effects > 0) * (belief if plausible else 1)
+        effects = moves[0]
+        merit = moves[-1] * (effects > 0) * (belief if plausible else 1)
         kinds, best = merit.argmax(axis=0), merit.max(axis=0)
         rows = np.argsort(-best, kind="stable")
         rows = rows[(best[rows] > 0) & (self._kind_of[rows] < 0)]

@@ -116,7 +116,7 @@ def _job(
 
 
 def _encode_and_train(dataset: str, experiment: str, data: Dataset, **settings: Any) -> Row:
-    if experiment.startswith("coarse"):
+    if experiment in ("coarse", "coarse-apart"):
         data = redistribution.coarsen(data, dataset)
     plain = data.features.drop(columns=data.protected)
     numbers = [name for name in plain if is_numeric(plain[name])]
@@ -126,7 +126,7 @@ def _encode_and_train(dataset: str, experiment: str, data: Dataset, **settings: 
     if experiment == "ranks":
         data = data.with_frame(data.frame.assign(**plain[numbers].rank(method="dense")))
     data = thesis.encode(data)
-    if experiment.endswith("apart"):
+    if experiment in ("apart", "coarse-apart"):
         parts = [thesis.encode(part).frame for part in data.split(seed=settings["split"])]
         data = data.with_frame(pd.concat(parts).loc[data.frame.index])
     return thesis.train_and_count(data, **settings)
