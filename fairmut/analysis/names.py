@@ -13,6 +13,7 @@ NAMES = {
     **{"cfsmote-hat": "CFSMOTE-HAT", "cfsmote-arf": "CFSMOTE-ARF", "csmote-hat": "C-SMOTE-HAT"},
     **{"fabboo-sp": "FABBOO-SP", "fabboo-eqop": "FABBOO-EQOP", "faht": "FAHT"},
     **{"hat": "HAT alone", "forest": "Forest alone", "recommended": "Recommended"},
+    "fabboo-eqop-short": "FABBOO-EQOP, buffer 200",
     "faht-port": "FAHT as ported",
     "cfsmote-hat-untested": "No situation test",
     "cfsmote-hat-reset-error": "Reset on rising error",

@@ -31,12 +31,14 @@ LEARNERS: dict[str, dict[str, Any]] = {
     "cfsmote-hat-no-reset": dict(CFSMOTE, base="hat", reset=None),
     "fabboo-sp": dict(method="fabboo", metric="spd"),
     "fabboo-eqop": dict(method="fabboo", metric="eod"),
+    "fabboo-eqop-short": dict(method="fabboo", metric="eod", buffer_size=200),
     "cfsmote-arf": dict(CFSMOTE, base="arf"),
 }
 SHUFFLES = {
     "adult": dict.fromkeys(LEARNERS, 10),
     "kdd": dict.fromkeys(["recommended", "csmote-hat", "cfsmote-hat"], 10)
-    | dict.fromkeys(["faht", "faht-port", "fabboo-sp", "fabboo-eqop", "cfsmote-arf"], 3),
+    | dict.fromkeys(["faht", "faht-port", "fabboo-sp", "fabboo-eqop", "cfsmote-arf"], 3)
+    | {"fabboo-eqop-short": 3},
 }
 QUICK_ROWS, QUICK_SHUFFLES = 1500, 2
 CHECKPOINTS = 25
@@ -71,20 +73,21 @@ def jobs(dataset: str, scale: str) -> Iterator[Job]:
             yield Job(key, run, dict(recipe=LEARNERS[learner], checkpoints=CHECKPOINTS, **seeds))
 
 
-def run(
-    data: Dataset,
-    *,
-    recipe: dict[str, Any],
-    split: int | None,
-    seed: int,
-    checkpoints: int,
-    **mutation: Any,
+def run(data: Dataset, *, recipe: dict[str, Any], seed: int, **options: Any) -> Row:
+    model = build(data.protected, nominal_features(data), seed, **recipe)
+    return score(model, data, seed=seed, **options)
+
+
+def nominal_features(data: Dataset) -> list[Hashable]:
+    return [name for name, column in data.features.items() if not is_numeric(column)]
+
+
+def score(
+    model: Any, data: Dataset, *, split: int | None, seed: int, checkpoints: int, **mutation: Any
 ) -> Row:
     """One pass of test-then-train, over the shuffle with the seed `split` or in the set's order."""
     if split is not None:
         data = data.take(np.random.RandomState(split).permutation(len(data)))
-    nominal = [name for name, column in data.features.items() if not is_numeric(column)]
-    model = build(data.protected, nominal, seed, **recipe)
     every = -(-len(data) // checkpoints)
     result = stream.evaluate(model, data, every=every, seed=seed, **mutation)
     counters = ("n_synthesised", "n_rejected", "n_drifts", "n_resets")
