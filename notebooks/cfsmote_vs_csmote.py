@@ -28,7 +28,7 @@ compute = True  # train what the folder lacks
 
 # %% tags=["hide-input"]
 from fairmut import pages
-from fairmut.analysis import streams
+from fairmut.analysis import moa, streams
 from fairmut.pages import figure, say, table
 from fairmut.plots import streams as plots
 
@@ -54,16 +54,24 @@ say(
     + streams.agreement(dataset, found, streams.TABLE_2)
 )
 
-# %% [markdown]
-# The paper's C-SMOTE ran on MOA's tree and ours runs on river's, which resamples its input and has
-# other leaves. So a difference there need not be an error on either side. Ours puts both methods on
-# the same tree.
-
 # %% tags=["hide-input"]
 figure(
     plots.curves(found, streams.TABLE_2),
     "Cumulative scores along the stream, with signed gaps. Bands span the shuffles.",
 )
+
+# %% [markdown]
+# ## C-SMOTE on the paper's tree
+#
+# Above, both methods wrap the same tree. The paper's C-SMOTE ran on another, that of MOA
+# {cite}`bifet2010`. To see what that accounts for, we put MOA's tree into our C-SMOTE and kept the
+# shuffles and settings. These runs need Java, so they are [made apart](../manual/studies) and
+# always read from the checkout, at paper scale.
+
+# %% tags=["hide-input"]
+on_moa = moa.stored(dataset)
+table(streams.beside(dataset, on_moa, ["csmote-hat"]), "Our C-SMOTE around MOA's tree.")
+say(streams.agreement(dataset, on_moa, ["csmote-hat"]))
 
 # %% tags=["remove-input"]
 if dataset == "adult":

@@ -30,12 +30,12 @@ compute = True  # train what the folder lacks
 
 # %% tags=["hide-input"]
 from fairmut import pages
-from fairmut.analysis import streams
+from fairmut.analysis import moa, streams
 from fairmut.pages import figure, say, table
 from fairmut.plots import streams as plots
 
 options = dict(scale=scale, results=results, n_jobs=n_jobs, scheduler=scheduler, compute=compute)
-learners = [*streams.RIVALS, "faht-port"]
+learners = [*streams.RIVALS, "faht-port", "fabboo-eqop-short"]
 found = pages.study("streams", dataset, learners=learners, **options).of(learner=learners)
 
 # %% tags=["remove-input"]
@@ -59,23 +59,42 @@ say(
     + streams.agreement(dataset, found, streams.RIVALS)
 )
 
-# %% [markdown]
-# FABBOO was published on MOA's trees and ours boosts river's, so differences are expected. The
-# [manual](../manual/streams) lists every such choice.
-#
-# FABBOO-EQOP leaves a gap by design. It keeps the scores of the unprivileged group's last 2,000
-# false negatives. If that group is owed $n$ acceptances, the threshold drops until $n$ of those
-# scores lie above it. So a low threshold needs a standing debt: one acceptance for each good
-# candidate who was missed earlier, under a higher threshold. Adult has fewer than 2,000 favourable
-# women, so none is ever forgotten. The gap left is that debt over the group's favourable samples,
-# and it hangs on the trees and the shuffle. Parity divides its debt by all of the group's samples,
-# and comes much closer to 0.
-
 # %% tags=["hide-input"]
 figure(
     plots.curves(found, streams.RIVALS),
     "Cumulative scores along the stream, with signed gaps. Bands span the shuffles.",
 )
+
+# %% [markdown]
+# ## FABBOO on the paper's trees
+#
+# FABBOO was published on the trees of MOA {cite}`bifet2010`, and ours boosts river's. To see what
+# that accounts for, we put MOA's trees into our FABBOO and kept the shuffles and settings. They are
+# those of a current MOA, and resample their input, which the authors' did not. These runs need
+# Java, so they are [made apart](../manual/studies) and always read from the checkout, at paper
+# scale.
+
+# %% tags=["hide-input"]
+on_moa, fabboo = moa.stored(dataset), ["fabboo-eqop", "fabboo-sp"]
+table(streams.beside(dataset, on_moa, fabboo), "Our FABBOO on MOA's trees.")
+say(streams.agreement(dataset, on_moa, fabboo))
+
+# %% [markdown]
+# ## Why FABBOO-EQOP leaves a gap
+#
+# It keeps the scores of the unprivileged group's last 2,000 false negatives. If that group is owed
+# $n$ acceptances, the threshold drops until $n$ of those scores lie above it. So a low threshold
+# needs a standing debt: one acceptance for each good candidate who was missed earlier, under a
+# higher threshold, and is still in the buffer. The gap left is that debt over the group's
+# favourable samples, and it hangs on the shuffle. Parity divides its debt by all of the group's
+# samples, and comes much closer to 0.
+#
+# On neither data set does the group collect 2,000 misses, so none is ever forgotten. If this
+# account is right, a shorter buffer must narrow the gap. We tried 200 after seeing the gap on
+# Adult, and then ran it unchanged on KDD. Every comparison with the paper keeps the authors' 2,000.
+
+# %% tags=["hide-input"]
+table(streams.beside(dataset, found, streams.BUFFERS), "FABBOO-EQOP with two buffers.")
 
 # %% [markdown]
 # ## Which FAHT did the paper run?

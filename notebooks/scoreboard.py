@@ -57,9 +57,11 @@ table(scoreboard.counts(board), "The count. Facts about the data are kept apart 
 say(misses.explain(board))
 
 # %% [markdown]
-# One pattern is left unexplained. On Bank, the thesis's widest EOD over the mutants exceeds ours
+# Two patterns are left unexplained. On Bank, the thesis's widest EOD over the mutants exceeds ours
 # for all four learners, and its forest responds more to mutation and redistribution than ours.
-# That points to another treatment of a column rather than to chance.
+# That points to another treatment of a column rather than to chance. On KDD, both variants of
+# FABBOO fall short of the published recall, and so of the two means built on it. MOA's trees close
+# only a small part of that.
 
 # %% [markdown]
 # ## All numbers
@@ -92,6 +94,6 @@ for caption, rows in scoreboard.sections(board):
 # - The blind study has one split, as in the thesis, and Table 8's spread doesn't include the
 #   split's.
 # - A wide spread makes a number easy to reproduce. Read the spread beside the verdict.
-# - We follow the stream paper's implementation where it departs from the text, and its rivals run
-#   on river's trees.
+# - We follow the stream paper's implementation where it departs from the text, and its rivals are
+#   judged on river's trees. Our runs on MOA's only serve to name a cause.
 # - The data sets are old, small in number, and much criticised. The findings are about them.

@@ -10,6 +10,7 @@ from fairmut.analysis import (
     drift,
     editing,
     misses,
+    moa,
     published,
     scoreboard,
     streams,
@@ -42,6 +43,28 @@ def test_a_miss_gets_a_cause_only_with_evidence(board):
     assert misses.note(row) == "The split"
     row["published"] = 0.1
     assert misses.note(row) == "Not found"
+
+
+@pytest.mark.parametrize("dataset", ["adult", "kdd"])
+def test_every_stream_run_is_stored_on_both_kinds_of_tree(stored, dataset):
+    on_river, on_moa = stored["streams", dataset], moa.stored(dataset)
+    assert on_river.complete
+    assert on_moa.complete
+    paired = on_moa.table.merge(on_river.table, on=["learner", "split", "seed"])
+    assert len(paired) == len(on_moa.table)
+    assert (paired["curve_x"] != paired["curve_y"]).all()
+
+
+def test_moas_trees_are_blamed_only_where_they_meet_the_rule(board):
+    row = board[board["note"] == "MOA's trees"].iloc[0].copy()
+    row["ours on MOA"] = row["published"] + 2 * row["sd on MOA"] + 0.01
+    assert misses.note(row) == "Not found"
+
+
+def test_without_runs_on_moa_nothing_is_blamed_on_it(stored, monkeypatch, tmp_path):
+    monkeypatch.setattr(moa, "results_folder", lambda _: tmp_path)
+    assert "no shuffle" in streams.agreement("kdd", moa.stored("kdd"), ["csmote-hat"])
+    assert "MOA's trees" not in scoreboard.board(stored)["note"].tolist()
 
 
 def test_the_thesis_prints_a_recall_with_the_wrong_sign(board):

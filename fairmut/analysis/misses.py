@@ -27,7 +27,7 @@ NOTES = {
     "The port's merit": """The paper's FAHT is a port whose splits ignore fairness. Our shuffles
         with that merit lie on both sides of the published value.""",
     "MOA's trees": """C-SMOTE and FABBOO were published on MOA's trees, and ours run on river's.
-        We didn't run MOA to confirm the cause.""",
+        With MOA's in their place, the same code meets the rule.""",
     "Not found": """None of these causes explains it. It may be one of the rule's chance misses, or
         the source's features or preprocessing may differ from our reading.""",
 }
@@ -47,7 +47,8 @@ def note(row: pd.Series) -> str:
             return "Their spread"
         if between(row.least, row.most):
             return "The port's merit"
-        return "MOA's trees" if row.learner.startswith(("csmote", "fabboo")) else "Not found"
+        on_moa = abs(row.published - row["ours on MOA"]) <= 2 * row["sd on MOA"] + slack
+        return "MOA's trees" if on_moa else "Not found"
     if between(row.least, row.most):
         return "The split"
     if abs(row.published + row.ours) <= slack:

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from fairmut.analysis import chance, data, misses, streams, thesis
+from fairmut.analysis import chance, data, misses, moa, streams, thesis
 from fairmut.analysis.claims import Stored
 from fairmut.analysis.names import name
 from fairmut.notation import number
@@ -16,7 +16,7 @@ from fairmut.studies.thesis import DATASETS, LEARNERS
 VERDICTS = REPRODUCED, MISSED, OPEN = "reproduced", "not reproduced", "can't be compared"
 COLUMNS = ["kind", "source", "table", "dataset", "learner", "statistic", "metric"]
 COLUMNS += ["published", "ours", "spread", "digits", "complete"]
-EVIDENCE = ["least", "most", "elsewhere", "published_sd"]
+EVIDENCE = ["least", "most", "elsewhere", "published_sd", "ours on MOA", "sd on MOA"]
 EVIDENCE += [f"{end} {reading}" for reading in misses.READINGS for end in ("least", "most")]
 """What `misses` goes by."""
 
@@ -149,6 +149,9 @@ def _streams(stored: Stored) -> Iterator[pd.DataFrame]:
             port = stored["streams", dataset].of(learner="faht-port").table
             scores, metric = streams.in_paper_units(port), rows["metric"]
             rows = rows.assign(least=metric.map(scores.min()), most=metric.map(scores.max()))
+        if learner in moa.LEARNERS:
+            other = streams.compare(dataset, moa.stored(dataset), [learner])[["ours", "sd"]]
+            rows = rows.join(other.add_suffix(" on MOA"), on=["learner", "metric"])
         yield rows.assign(**keys, table=table, spread=rows["sd"], complete=own.complete)
 
 

@@ -13,6 +13,7 @@ PERFORMANCE = ["accuracy", "balanced_accuracy", "recall", "geometric_mean"]
 FAIRNESS = ["spd", "disparate_impact", "eod", "fpr_difference", "flip_rate"]
 TABLE_2 = ["cfsmote-hat", "csmote-hat"]
 RIVALS = ["cfsmote-arf", "fabboo-eqop", "fabboo-sp", "faht"]
+BUFFERS = ["fabboo-eqop", "fabboo-eqop-short"]
 MERITS = ["faht", "faht-port"]
 ABLATION = [
     "cfsmote-hat",
