@@ -61,7 +61,7 @@ say(misses.explain(board))
 # for all four learners, and its forest responds more to mutation and redistribution than ours.
 # That points to another treatment of a column rather than to chance. On KDD, both variants of
 # FABBOO fall short of the published recall, and so of the two means built on it. MOA's trees close
-# only a small part of that.
+# less than half of that.
 
 # %% [markdown]
 # ## All numbers

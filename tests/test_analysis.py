@@ -55,6 +55,17 @@ def test_every_stream_run_is_stored_on_both_kinds_of_tree(stored, dataset):
     assert (paired["curve_x"] != paired["curve_y"]).all()
 
 
+@pytest.mark.parametrize("dataset", ["adult", "kdd"])
+def test_fabboo_forgets_no_miss_and_a_short_buffer_narrows_its_gap(stored, dataset):
+    """What the page on the four learners says of FABBOO-EQOP."""
+    long, short = (
+        stored["streams", dataset].of(learner=learner).table.set_index("repeat")
+        for learner in streams.BUFFERS
+    )
+    assert long["fn_unprivileged"].between(200, 2000).all()
+    assert short["eod"].abs().mean() < long["eod"].abs().mean() / 2
+
+
 def test_moas_trees_are_blamed_only_where_they_meet_the_rule(board):
     row = board[board["note"] == "MOA's trees"].iloc[0].copy()
     row["ours on MOA"] = row["published"] + 2 * row["sd on MOA"] + 0.01
