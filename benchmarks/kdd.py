@@ -20,7 +20,7 @@ HEAD = 30_000
 def measure() -> Iterator[Figure]:
     data = streams.prepare(datasets.load("kdd"), "kdd", "paper")
     data = data.with_frame(data.frame.sample(frac=1, random_state=100))
-    nominal = list(data.features.select_dtypes("category"))
+    nominal = streams.nominal_features(data)
     model = streams.build(data.protected, nominal, 0, **streams.LEARNERS["cfsmote-hat"])
     stream.evaluate(model.clone(), data.take(range(3000)))  # compiles
     spent, marks = Counter[str](), []

@@ -4,7 +4,6 @@ import ast
 import base64
 import html
 import inspect
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -12,13 +11,12 @@ from IPython import get_ipython
 from IPython.display import HTML, Markdown, display
 from matplotlib.figure import Figure
 
-from fairmut import metrics, studies
+from fairmut import studies
 from fairmut.analysis.names import name, runs
 from fairmut.errors import require_choice
 from fairmut.notation import number
 from fairmut.plots.style import png
-
-VALUES = [*metrics.SCORES, *metrics.COUNTS, "changed", "flip_rate", "seconds"]
+from fairmut.studies.protocol import with_columns
 
 
 def check_parameters() -> None:
@@ -43,10 +41,7 @@ def study(title: str, dataset: str, **options: Any) -> studies.Results:
     found = studies.reproduce(title, dataset, **options)
     if found.failures:
         raise RuntimeError(f"{len(found.failures)} fits failed, the first {found.failures[0]}")
-    if found.table.empty:
-        empty = found.protocol[:0].assign(**dict.fromkeys(VALUES, 0.0))
-        return replace(found, table=empty)
-    return found
+    return with_columns(found)
 
 
 def every(*titles: str, **options: Any) -> dict[tuple[str, str], studies.Results]:

@@ -6,6 +6,7 @@ from fairmut import datasets, training
 from fairmut.jobs import Job
 from fairmut.store import Store
 from fairmut.studies import Results, streams
+from fairmut.studies.protocol import with_columns
 from fairmut.studies.reproduction import Folder, results_folder
 
 LEARNERS = ("csmote-hat", "fabboo-eqop", "fabboo-sp")
@@ -29,5 +30,4 @@ def stored(dataset: str) -> Results:
     """What the checkout holds. Reading needs no Java."""
     planned = jobs(dataset)
     protocol = pd.DataFrame([job.key for job in planned.values()])
-    table = training.collect(planned, store(dataset).read())
-    return Results(table.assign(flip_rate=0.0, seconds=0.0) if table.empty else table, protocol)
+    return with_columns(Results(training.collect(planned, store(dataset).read()), protocol))

@@ -140,6 +140,7 @@ def _over_mutants(table: int, rows: pd.DataFrame, own: Results, noise: Results) 
 
 
 def _streams(stored: Stored) -> Iterator[pd.DataFrame]:
+    on_moa = {dataset: moa.stored(dataset) for dataset in ("adult", "kdd")}
     for dataset, learner in product(("adult", "kdd"), streams.TABLE_2 + streams.RIVALS):
         own = stored["streams", dataset].of(learner=learner)
         rows = streams.compare(dataset, own, [learner]).dropna(subset="published").reset_index()
@@ -150,7 +151,7 @@ def _streams(stored: Stored) -> Iterator[pd.DataFrame]:
             scores, metric = streams.in_paper_units(port), rows["metric"]
             rows = rows.assign(least=metric.map(scores.min()), most=metric.map(scores.max()))
         if learner in moa.LEARNERS:
-            other = streams.compare(dataset, moa.stored(dataset), [learner])[["ours", "sd"]]
+            other = streams.compare(dataset, on_moa[dataset], [learner])[["ours", "sd"]]
             rows = rows.join(other.add_suffix(" on MOA"), on=["learner", "metric"])
         yield rows.assign(**keys, table=table, spread=rows["sd"], complete=own.complete)
 

@@ -1,15 +1,17 @@
 """What a study declares, and what comes of it."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from fairmut import metrics
 from fairmut.data.dataset import Dataset
 from fairmut.data.selection import parts
 from fairmut.jobs import Job
 
 SCALES = ("paper", "quick")
+VALUES = [*metrics.SCORES, *metrics.COUNTS, "changed", "flip_rate", "seconds"]
 
 
 @dataclass(frozen=True)
@@ -63,3 +65,10 @@ class Results:
             return rows
 
         return Results(part(self.table), part(self.protocol))
+
+
+def with_columns(found: Results) -> Results:
+    """The same results, with a table that has its columns even while it has no rows."""
+    if found.table.empty:
+        return replace(found, table=found.protocol[:0].assign(**dict.fromkeys(VALUES, 0.0)))
+    return found

@@ -37,8 +37,9 @@ LEARNERS: dict[str, dict[str, Any]] = {
 SHUFFLES = {
     "adult": dict.fromkeys(LEARNERS, 10),
     "kdd": dict.fromkeys(["recommended", "csmote-hat", "cfsmote-hat"], 10)
-    | dict.fromkeys(["faht", "faht-port", "fabboo-sp", "fabboo-eqop", "cfsmote-arf"], 3)
-    | {"fabboo-eqop-short": 3},
+    | dict.fromkeys(
+        ["faht", "faht-port", "fabboo-sp", "fabboo-eqop", "cfsmote-arf", "fabboo-eqop-short"], 3
+    ),
 }
 QUICK_ROWS, QUICK_SHUFFLES = 1500, 2
 CHECKPOINTS = 25
