@@ -2,6 +2,10 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
+# Setup compiles nothing, so the first import must keep its bytecode for every later process.
+unexport PYTHONDONTWRITEBYTECODE
+# One test process per core: further threads would only wait for each other.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 
 .PHONY: setup test book check benchmarks clean
 
@@ -16,14 +20,14 @@ test: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -n auto
+	$(PYTEST)
 
 book: setup
 	$(BIN)/jupyter-book build book --warningiserror --keep-going
 
 # Slower checks on what was built and stored: the book in a browser, the wheel, the stored scores.
 check: book
-	$(BIN)/pytest -n auto tests/release
+	$(PYTEST) tests/release
 
 benchmarks: setup
 	$(BIN)/python -m benchmarks
