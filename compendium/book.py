@@ -1,13 +1,17 @@
 """The book's Sphinx extension: it runs the notebook behind each generated page."""
 
+import functools
+import gc
 import hashlib
 import inspect
 import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -36,10 +40,19 @@ OTHER_INPUTS = {
     "many_groups": ["benchmarks/results/census.json"],
 }
 """Of the notebooks that don't read the studies' results."""
-SLOWEST = ("tutorial", "calibration", "audit")
+RARE_COLLECTION = 200_000
+"""New objects between two searches for garbage. With the libraries loaded, each takes long."""
+FRESH_START = f"""\
+import gc
+gc.set_threshold({RARE_COLLECTION})
+gc.freeze()  # or the reset would search it all
+%reset -f
+%env LOKY_MAX_CPU_COUNT=1"""
+"""Run before each page. Pages are made side by side, so none starts workers of its own."""
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
+    gc.set_threshold(RARE_COLLECTION)
     app.connect("config-inited", generate, priority=100)
     app.connect("html-page-context", drop_thebe, priority=900)
     app.connect("autodoc-skip-member", skip_overrides)
@@ -88,11 +101,18 @@ def generate(app: Sphinx, config: Config) -> None:
         with (GENERATED / f"{command}.txt").open("w") as file:
             call = [sys.executable, "-m", "fairmut", command, "--help"]
             subprocess.run(call, stdout=file, check=True, env=os.environ | {"COLUMNS": "80"})
-    pages.sort(key=lambda page: page.notebook not in SLOWEST)
-    waiting = iter(pages)
+    # Neighbouring pages read the same results, so each kernel keeps to one end of the book.
+    waiting = deque(pages)
+    ends = [_until_empty(take) for take in [waiting.popleft, waiting.pop] * 2]
     with ThreadPoolExecutor() as pool:
-        for worker in [pool.submit(work, waiting) for _ in range(min(4, os.cpu_count() or 1))]:
+        for worker in [pool.submit(work, end) for end in ends[: os.cpu_count() or 1]]:
             worker.result()
+
+
+def _until_empty(take: Callable[[], Page]) -> Iterator[Page]:
+    with suppress(IndexError):
+        while True:
+            yield take()
 
 
 def work(waiting: Iterator[Page]) -> None:
@@ -110,7 +130,7 @@ def run(page: Page, kernel: KernelManager) -> None:
     """Make a page, unless its notebook, the library, the data and the results are as they were."""
     source, target = ROOT / "notebooks" / f"{page.notebook}.ipynb", GENERATED / f"{page.name}.ipynb"
     inputs = OTHER_INPUTS.get(page.notebook, ["results/*/*.csv"])
-    stamp = fingerprint([*SHARED, f"notebooks/{source.name}", *inputs]) + page.data
+    stamp = fingerprint(*SHARED, *inputs) + fingerprint(f"notebooks/{source.name}") + page.data
     if target.exists() and nbformat.read(target, 4).metadata.get("stamp") == stamp:
         return
     logging.getLogger(__name__).info(f"running {page.name}")
@@ -121,7 +141,7 @@ def run(page: Page, kernel: KernelManager) -> None:
     notebook = takeaway.with_parameters(notebook, page.parameters | {"compute": False})
     offer = nbformat.v4.new_markdown_cell(takeaway.offer(page, notebook, GENERATED))
 
-    notebook.cells.insert(0, nbformat.v4.new_code_cell("%reset -f"))
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(FRESH_START))
     try:
         done = papermill.execute_notebook(notebook, None, progress_bar=False, km=kernel)
     except papermill.PapermillExecutionError as error:
@@ -131,6 +151,7 @@ def run(page: Page, kernel: KernelManager) -> None:
     nbformat.write(done, target)
 
 
-def fingerprint(patterns: list[str]) -> str:
+@functools.cache
+def fingerprint(*patterns: str) -> str:
     files = sorted(path for pattern in patterns for path in ROOT.glob(pattern))
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()

@@ -1,15 +1,18 @@
 """The model to audit: `--model model:build`."""
 
-from sklearn.compose import make_column_transformer
+import numpy as np
+import pandas as pd
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import FunctionTransformer
+
+
+def as_numbers(rows: pd.DataFrame) -> np.ndarray:
+    amounts = rows[["income", "debts", "years_in_job"]]
+    return np.column_stack([amounts, rows["sex"] == "male", rows["region"] == "south"])
 
 
 def build() -> Pipeline:
-    columns = make_column_transformer(
-        (SimpleImputer(), ["income", "debts", "years_in_job"]),
-        (OneHotEncoder(drop="first"), ["sex", "region"]),
-    )
-    return make_pipeline(columns, LogisticRegression(solver="newton-cholesky"))
+    classifier = LogisticRegression(solver="newton-cholesky")
+    return make_pipeline(FunctionTransformer(as_numbers), SimpleImputer(), classifier)

@@ -67,7 +67,10 @@ pools, samples, audits = (stored["calibration", key] for key in ("power", "cover
 # audit's intervals [leave room for a jump](../manual/audit.md#verdicts) that none has shown.
 
 # %% tags=["remove-input"]
-power, control = calibration.power(pools), calibration.power(pools, plain=True)
+if results is None and scale == "paper":
+    power, control = calibration.stored_power(), calibration.stored_power(plain=True)
+else:
+    power, control = calibration.power(pools), calibration.power(pools, plain=True)
 pages.coverage(pools, "section")
 if len(power):
     figure(

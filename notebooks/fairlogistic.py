@@ -196,50 +196,50 @@ table(accepted.rename_axis("learner"), "The share of the same men that is accept
 #
 # ### It believes its labels
 #
-# The opportunity gap is counted among those whose label is favourable. Here half of the women's
-# favourable labels are recorded wrongly, through all of Adult, and we score against the true ones.
+# The opportunity gap is counted among those whose label is favourable. Here some women's favourable
+# labels are recorded wrongly, through all of Adult: first half of them at random, and then those of
+# every woman who isn't married. We count the gap by the recorded labels and by the true ones.
 
 # %%
 from fairmut import operators
 
 adult = datasets.load("adult")
 label_bias = operators.LabelFlip(rate=0.5, group="unprivileged", label="favourable")
-biased = {
-    name: stream.evaluate(models[name].clone(), adult, operator=label_bias).scores
-    for name in ["fairlogistic-unsteered", "fairlogistic-eod"]
-}
-
-# %% tags=["remove-input"]
-table(streams.at_a_glance(biased), "One pass over Adult with biased labels, in percent.", ".1f")
-assert abs(biased["fairlogistic-eod"]["eod"]) < 0.03
-
-# %% [markdown]
-# These labels are wrong at random, so the women who keep a favourable one are a fair sample. The
-# steering has fewer of them to go by, and needs longer, but it does close most of the gap. Bias
-# that picks its victims is worse. Here it takes the favourable label from every woman who isn't
-# married:
-
-# %%
+at_random = label_bias(adult, seed=0).frame["income"]
 overlooked = (adult.frame["sex"] == "Female") & (adult.frame["relationship"] != "Wife")
-recorded = adult.frame["income"].mask(overlooked, "<=50K")
+picked = adult.frame["income"].mask(overlooked, "<=50K")
 
-model = stream.FairLogistic(**roles)
-gaps = {
-    kind: stream.Fairness("eod", privileged="Male", favourable=">50K")
-    for kind in ["recorded", "true"]
+
+def gaps_of(model, labels):
+    by_record = stream.Fairness("eod", privileged="Male", favourable=">50K")
+    by_truth = stream.Fairness("eod", privileged="Male", favourable=">50K")
+    for (x, true), recorded in zip(stream.samples(adult), labels, strict=True):
+        if true == ">50K":  # nobody else counts towards either gap
+            decision = model.predict_one(x)
+            by_record.update(recorded, decision, x["sex"])
+            by_truth.update(true, decision, x["sex"])
+        model.learn_one(x, recorded)
+    return {"by recorded labels": by_record.get(), "by true labels": by_truth.get()}
+
+
+biased = {
+    "wrong at random, unsteered": gaps_of(stream.FairLogistic(**roles, tolerance=1), at_random),
+    "wrong at random, steered": gaps_of(stream.FairLogistic(**roles), at_random),
+    "unmarried women, steered": gaps_of(stream.FairLogistic(**roles), picked),
 }
-for (x, true), wrong in zip(stream.samples(adult), recorded, strict=True):
-    decision = model.predict_one(x)
-    gaps["recorded"].update(wrong, decision, x["sex"])
-    gaps["true"].update(true, decision, x["sex"])
-    model.learn_one(x, wrong)
 
 # %% tags=["remove-input"]
-seen, real = (100 * abs(gap.get()) for gap in gaps.values())
+sizes = 100 * pd.DataFrame(biased).T.abs().rename_axis("the labels and the learner")
+table(sizes, "The size of the opportunity gap after one pass over Adult, in points.", ".1f")
+(_, unsteered), (_, steered), (seen, real) = sizes.to_numpy()
+assert steered < 3 < unsteered
 assert real > 3 * seen
-say(f"""By the recorded labels, the opportunity gap is {seen:.0f} points. **By the true ones it is
-    {real:.0f}.** No learner can see that from the inside. If you suspect bias of this kind, hold
-    the parity gap, which doesn't count by the labels.""")
+say(f"""Where labels are wrong at random, the women who keep a favourable one are a fair sample. The
+    steering has fewer of them to go by, but it does close most of the gap.
+
+    Bias that picks its victims is worse. By the recorded labels, the opportunity gap is {seen:.0f}
+    points. **By the true ones it is {real:.0f}.** No learner can see that from the inside. If you
+    suspect bias of this kind, hold the parity gap, which doesn't count by the labels.""")
 
 # %% [markdown]
 # ## Which learner to take

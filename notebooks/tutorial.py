@@ -85,7 +85,7 @@ assert "most dangerous flaw is label_bias" in said
 said = terminal.run(
     """fairmut compare applicants.toml --model model:build
     --repair reweigh --repair weights
-    --fault label_bias --rate 0.1 --limit 0.1""",
+    --fault label_bias --rate 0.1 --limit 0.1 --out compared""",
     status=1,
 )
 assert "reweigh is not proven; model:build + weights passes" in " ".join(said.split())
@@ -117,15 +117,18 @@ _ = terminal.run(
 # ## 5. Set the gate
 #
 # The last audit is of the whole procedure: first repair, then train. `--tolerate` demands that the
-# limit also holds under the fault, and `--strict` passes only what is proven.
+# limit also holds under the fault, and `--strict` passes only what is proven. An audit uses any
+# scores that its folder already holds. `compare` has left this candidate's in a folder of its own,
+# so we name that one, and the answer comes at once.
 
 # %% tags=["remove-input"]
 _ = terminal.run(
     """fairmut audit applicants.toml --model model:build --repair weights
     --fault label_bias --rate 0.1
-    --limit 0.1 --tolerate 0.1 --strict --out report"""
+    --limit 0.1 --tolerate 0.1 --strict --out compared/3-model-build-weights"""
 )
-assert json.loads((terminal.folder / "report/audit.json").read_text())["proven"]
+report = terminal.folder / "compared/3-model-build-weights/audit.json"
+assert json.loads(report.read_text())["proven"]
 
 # %% [markdown]
 # The command exits with 0 if the gate is passed and with 1 if not, so it can guard every later
@@ -135,9 +138,9 @@ assert json.loads((terminal.folder / "report/audit.json").read_text())["proven"]
 terminal.show("fairness.yml", "yaml")
 
 # %% [markdown]
-# Hand the reviewer `report/report.html`. It is one file, which prints on A4 or Letter. It shows
-# that this one gap holds under this one fault, and no more. The blanks are still in the data, and
-# whether equal rates of acceptance are the right aim is for [people to decide](primer).
+# Hand the reviewer the audit's `report.html`. It is one file, which prints on A4 or Letter. It
+# shows that this one gap holds under this one fault, and no more. The blanks are still in the data,
+# and whether equal rates of acceptance are the right aim is for [people to decide](primer).
 #
 # For a real review, try all faults, and judge [more groups](many_groups), as with
 # `--by sex --by region`. The [manual](../manual/audit) has every option, and the [next

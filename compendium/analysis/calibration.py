@@ -3,12 +3,14 @@
 import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from compendium.analysis.names import name
+from compendium.analysis.stored import RESULTS
 from fairmut import metrics
 from fairmut.auditing.intervals import t_interval
 from fairmut.auditing.resampling import Resplit
@@ -122,6 +124,15 @@ def power(results: Results, *, plain: bool = False) -> pd.DataFrame:
                 rows.append(keys | {"size": size} | family.replay([pool]))
     columns = [*FAMILY, "size", "robust", "fragile", "inconclusive", "wrong"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def stored_power(*, plain: bool = False) -> pd.DataFrame:
+    """`power` of the checkout's pools, as `scripts/replay_audits.py` wrote it."""
+    return pd.read_csv(replay_file(plain=plain))
+
+
+def replay_file(*, plain: bool) -> Path:
+    return RESULTS / "replays" / ("control.csv" if plain else "power.csv")
 
 
 def coverage(results: Results) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from fairmut.data.dataset import Dataset
@@ -85,8 +86,9 @@ class Results:
         """
 
         def part(rows: pd.DataFrame) -> pd.DataFrame:
+            matching = np.ones(len(rows), dtype=bool)
             for name, values in wanted.items():
-                rows = rows[rows[name].isin(parts(values))]
-            return rows
+                matching &= rows[name].isin(parts(values)).to_numpy()
+            return rows[matching]
 
         return Results(part(self.table), part(self.protocol))

@@ -1,6 +1,7 @@
 """Today's rules, on the stored fits: here a change to a verdict or an interval can fail."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from support import ROOT
 
@@ -18,8 +19,15 @@ def stored(experiment):
     return found
 
 
+def require_stored(replayed, kept):
+    pd.testing.assert_frame_equal(
+        replayed, kept, check_dtype=False, obj="The tables of scripts/replay_audits.py"
+    )
+
+
 def test_few_verdicts_are_wrong_in_every_family_and_the_readme_quotes_the_hardest():
     table = calibration.power(stored("power"))
+    require_stored(table, calibration.stored_power())
     assert table["wrong"].max() <= calibration.MOST_WRONG
     assert f"{table.groupby(calibration.FAMILY).ngroups} families" in README
     assert f"{table['wrong'].max():.1%} of audits" in README
@@ -32,7 +40,10 @@ def test_few_verdicts_are_wrong_in_every_family_and_the_readme_quotes_the_hardes
 
 def test_a_t_interval_alone_would_fail_that():
     trees = stored("power").of(learner="tree", population="german")
-    assert calibration.power(trees, plain=True)["wrong"].max() > 2 * calibration.MOST_WRONG
+    control = calibration.power(trees, plain=True)
+    assert control["wrong"].max() > 2 * calibration.MOST_WRONG
+    kept = calibration.stored_power(plain=True).query("learner == 'tree' & population == 'german'")
+    require_stored(control, kept.reset_index(drop=True))
 
 
 def test_the_baselines_interval_holds_the_truth_in_every_family():

@@ -4,6 +4,7 @@ import io
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which survives the common kinds of colour blindness.
@@ -31,6 +32,8 @@ def title(ax: Axes, text: str) -> None:
 
 
 def png(canvas: Figure) -> bytes:
+    """`savefig` would draw the figure twice, the first time for its layout alone."""
     picture = io.BytesIO()
-    canvas.savefig(picture, format="png", dpi=150, metadata={"Software": None})
+    canvas.set_dpi(150)
+    FigureCanvasAgg(canvas).print_png(picture, metadata={"Software": None})
     return picture.getvalue()
