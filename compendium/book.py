@@ -33,6 +33,7 @@ from fairmut.studies.planning import Folder
 
 ROOT = Path(__file__).parents[1]
 GENERATED = ROOT / "book" / "generated"
+CORES = min(4, os.cpu_count() or 1)
 SHARED = ["fairmut/**/*.py", "fairmut/**/*.jinja", "compendium/**/*.py", "requirements.lock"]
 OTHER_INPUTS = {
     "audit": [],
@@ -54,10 +55,16 @@ gc.freeze()  # or the reset would search it all
 def setup(app: Sphinx) -> dict[str, Any]:
     gc.set_threshold(RARE_COLLECTION)
     app.connect("config-inited", generate, priority=100)
+    app.connect("env-updated", write_in_parallel)
     app.connect("html-page-context", drop_thebe, priority=900)
     app.connect("autodoc-skip-member", skip_overrides)
     app.add_search_language(BookEnglish)
     return {"parallel_read_safe": True}
+
+
+def write_in_parallel(app: Sphinx, environment: Any) -> None:
+    """Jupyter Book has no option for it, and one of its extensions forbids reading so."""
+    app.parallel = CORES + 1  # Sphinx counts its own process
 
 
 def skip_overrides(app: Sphinx, kind: str, name: str, member: Any, *rest: Any) -> bool | None:
@@ -105,7 +112,7 @@ def generate(app: Sphinx, config: Config) -> None:
     waiting = deque(pages)
     ends = [_until_empty(take) for take in [waiting.popleft, waiting.pop] * 2]
     with ThreadPoolExecutor() as pool:
-        for worker in [pool.submit(work, end) for end in ends[: os.cpu_count() or 1]]:
+        for worker in [pool.submit(work, end) for end in ends[:CORES]]:
             worker.result()
 
 

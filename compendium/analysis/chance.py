@@ -76,7 +76,7 @@ def _simulated(samples: tuple[tuple[int, float, float], ...], draws: int) -> np.
         spread = rng.chisquare(size - 1, (SIMULATIONS, 1))
         deviation = sample_deviation * np.sqrt((size - 1) / spread)
         mean = rng.normal(sample_mean, deviation / np.sqrt(size))
-        drawn = rng.normal(mean, deviation, (SIMULATIONS, draws // len(samples)))
+        drawn = mean + deviation * rng.standard_normal((SIMULATIONS, draws // len(samples)))
         smallest.append(np.abs(drawn).min(axis=1))
     return np.asarray(np.min(smallest, axis=0))
 

@@ -76,8 +76,10 @@ def _one_row_per_learner(curves: pd.DataFrame, results: Results, prefix: str = "
     """A column for each score, on one scale: the mean of the runs, in a band that spans them."""
     shown, columns = planned(results), len(drift.SHOWN)
     height = 0.72 + 0.6 / len(shown)
-    canvas, axes = style.figure(len(shown), columns, height=height, sharex=True, sharey="col")
+    canvas, axes = style.figure(len(shown), columns, height=height, sharey="col")
     for ax, (learner, metric) in zip(axes, product(shown, drift.SHOWN), strict=True):
+        ax.set(xlim=(0, 100), xticks=[0, 50, 100])  # sharing x among so many axes is slow
+        ax.tick_params(labelbottom=learner == shown[-1])
         rows = curves[curves["learner"] == learner]
         place = 100 * rows["samples"] / rows["samples"].max()
         points = 100 * rows[metric].astype(float)
