@@ -39,6 +39,8 @@ sphinx:
     napoleon_use_rtype: false
     default_role: literal
     bibtex_default_style: plain
+    html_sidebars:
+      "_modules/**": []
     html_context:
       default_mode: auto
     html_theme_options:

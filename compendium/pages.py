@@ -3,8 +3,10 @@
 import ast
 import functools
 import inspect
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,7 @@ from compendium.analysis import published
 from compendium.analysis.comparison import Comparison
 from compendium.analysis.learners import one_class_runs, planned, with_runs
 from compendium.analysis.names import name, runs
-from compendium.analysis.stored import with_columns
+from compendium.analysis.stored import AUDITS, with_columns
 from fairmut import studies
 from fairmut.auditing.report.style import png
 from fairmut.errors import require_choice
@@ -87,6 +89,13 @@ def _stored(title: str, dataset: str, scale: str, folder: Path, changed: int) ->
 def other_splits(dataset: str, **options: Any) -> studies.Results | None:
     """The runs that the thesis's numbers are judged by; None for data that it didn't use."""
     return by_dataset("noise", **options)[dataset] if published.in_thesis(dataset) else None
+
+
+def stored_audit(dataset: str) -> TemporaryDirectory[str]:
+    """A folder for an audit's `out`, from which it can take the fits that the checkout has."""
+    folder = TemporaryDirectory()
+    shutil.copytree(AUDITS / dataset, folder.name, dirs_exist_ok=True)
+    return folder
 
 
 def require_same(shown: pd.DataFrame, used: pd.DataFrame) -> None:

@@ -12,17 +12,22 @@ from pathlib import Path
 
 from IPython.display import Markdown, display
 
+from compendium.analysis.stored import AUDITS
 from fairmut import cli
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
 class Terminal:
-    """In a copy of the folder `examples`."""
+    """In a copy of the folder `examples`, where the audits find their fits from an earlier run.
+
+    An audit retrains some of those, and starts afresh if they come out otherwise.
+    """
 
     def __init__(self) -> None:
         self._temporary = tempfile.TemporaryDirectory()
         self.folder = Path(shutil.copytree(EXAMPLES, Path(self._temporary.name, "examples")))
+        shutil.copytree(AUDITS / "tutorial", self.folder, dirs_exist_ok=True)
 
     def show(self, name: str, language: str) -> None:
         display(Markdown(f"```{language}\n{(self.folder / name).read_text()}```"))

@@ -57,6 +57,9 @@ from fairmut import models
 from fairmut.auditing.report.notation import number
 
 pages.check_parameters()
+if out is None and (dataset, model) == ("german", "logistic"):
+    folder = pages.stored_audit(dataset)
+    out = folder.name
 model = models.load(model)
 
 # %% [markdown]

@@ -117,18 +117,15 @@ _ = terminal.run(
 # ## 5. Set the gate
 #
 # The last audit is of the whole procedure: first repair, then train. `--tolerate` demands that the
-# limit also holds under the fault, and `--strict` passes only what is proven. An audit uses any
-# scores that its folder already holds. `compare` has left this candidate's in a folder of its own,
-# so we name that one, and the answer comes at once.
+# limit also holds under the fault, and `--strict` passes only what is proven.
 
 # %% tags=["remove-input"]
 _ = terminal.run(
     """fairmut audit applicants.toml --model model:build --repair weights
     --fault label_bias --rate 0.1
-    --limit 0.1 --tolerate 0.1 --strict --out compared/3-model-build-weights"""
+    --limit 0.1 --tolerate 0.1 --strict --out report"""
 )
-report = terminal.folder / "compared/3-model-build-weights/audit.json"
-assert json.loads(report.read_text())["proven"]
+assert json.loads((terminal.folder / "report/audit.json").read_text())["proven"]
 
 # %% [markdown]
 # The command exits with 0 if the gate is passed and with 1 if not, so it can guard every later
@@ -138,9 +135,9 @@ assert json.loads(report.read_text())["proven"]
 terminal.show("fairness.yml", "yaml")
 
 # %% [markdown]
-# Hand the reviewer the audit's `report.html`. It is one file, which prints on A4 or Letter. It
-# shows that this one gap holds under this one fault, and no more. The blanks are still in the data,
-# and whether equal rates of acceptance are the right aim is for [people to decide](primer).
+# Hand the reviewer `report/report.html`. It is one file, which prints on A4 or Letter. It shows
+# that this one gap holds under this one fault, and no more. The blanks are still in the data, and
+# whether equal rates of acceptance are the right aim is for [people to decide](primer).
 #
 # For a real review, try all faults, and judge [more groups](many_groups), as with
 # `--by sex --by region`. The [manual](../manual/audit) has every option, and the [next

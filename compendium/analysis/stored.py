@@ -11,6 +11,8 @@ Stored = Mapping[tuple[str, str], Results]
 """By study and data set."""
 RESULTS = Path(__file__).parents[2] / "results"
 """The checkout's result folder."""
+AUDITS = RESULTS / "audits"
+"""The fits of the audits that the book shows, as `scripts/store_audits.py` wrote them."""
 VALUES = [*metrics.SCORES, *metrics.COUNTS, "changed", "flip_rate", "seconds"]
 
 

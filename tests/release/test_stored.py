@@ -1,9 +1,11 @@
 """The stored scores are what the code gives today."""
 
+import pandas as pd
 import pytest
 from support import ROOT
 
-from fairmut import datasets, stream, studies
+from compendium.analysis.stored import AUDITS
+from fairmut import audit, datasets, metrics, stream, studies
 
 CHEAP = [
     ("blind", "adult", "lr", 4),
@@ -39,6 +41,18 @@ def test_rows_drawn_at_random_retrain_to_their_scores(study, dataset, learner, r
     assert status == 0, out + error
     assert f"{rows} of {rows} retrained rows" in out
     assert "not used" not in error
+
+
+def test_the_audit_that_the_book_resumes_retrains_to_its_fits(tmp_path):
+    """If not, run scripts/store_audits.py."""
+    audit(datasets.load("german"), "logistic", rates=[0.2], out=tmp_path, n_jobs=1)
+    fresh, kept = (
+        pd.read_csv(folder / "scores.csv", index_col="id")[metrics.COUNTS]
+        for folder in (tmp_path, AUDITS / "german")
+    )
+    fresh = fresh[fresh.index.isin(kept.index)]  # with one rate, other mutants need more repeats
+    assert len(fresh) > 200
+    pd.testing.assert_frame_equal(fresh, kept.loc[fresh.index])
 
 
 def test_the_page_on_the_students_quotes_fabboo_rightly(outside):
