@@ -92,7 +92,7 @@ if gaps.nunique() > 1:
 # ## The report
 #
 # The result shows itself in Jupyter. `fairmut audit german --out report` writes the same as one
-# HTML file that you can send on.
+# HTML file that you can send on. On German credit, this page resumes from stored fits.
 
 # %%
 result

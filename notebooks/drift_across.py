@@ -25,7 +25,7 @@ import pandas as pd
 
 from fairmut import datasets, operators, stream
 
-adult = datasets.load("adult").take(range(12_000))
+adult = datasets.load("adult").take(range(24_000))
 label_bias = operators.LabelFlip(rate=0.5, group="unprivileged", label="favourable")
 faults = {
     "without the fault": {},
@@ -34,7 +34,7 @@ faults = {
 small = pd.DataFrame()
 for name, fault in faults.items():
     model = stream.FairLogistic(protected="sex", privileged="Male", favourable=">50K", tolerance=1)
-    small[name] = stream.evaluate(model, adult, every=4000, **fault).rolling(1)["eod"]
+    small[name] = stream.evaluate(model, adult, every=8000, **fault).rolling(1)["eod"]
 
 # %% tags=["remove-input"]
 from compendium import pages

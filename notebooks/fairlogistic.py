@@ -96,8 +96,8 @@ table(
 )
 
 # %% [markdown]
-# It is also the most accurate learner that we have on [Bank's real drift](drift_across), and does
-# well on [the authors' drifting streams](students).
+# It is also the most accurate learner that we have on [Bank's real drift](drift_across), and on
+# four of [the authors' five drifting streams](students).
 #
 # ## Does the gap stay closed?
 #
@@ -123,7 +123,7 @@ table(
 # The gap stays closed: in a typical fifth it is near the noise or below. Late labels cost about a
 # point in the worst fifth.
 #
-# ## Three limits
+# ## Four limits
 #
 # ### It only adds
 #
@@ -242,6 +242,14 @@ say(f"""Where labels are wrong at random, the women who keep a favourable one ar
     suspect bias of this kind, hold the parity gap, which doesn't count by the labels.""")
 
 # %% [markdown]
+# ### Its bar moves slowly
+#
+# For balanced accuracy, the bar is the share of favourable labels over the last few thousand
+# samples. If that share falls at once, the learner accepts almost nobody until the bar has
+# followed. [One stream of students](students.ipynb#when-good-grades-become-rare) shows this, and
+# that scores over the whole stream hide it. So watch the rolling scores, and after such a change go
+# on with a fresh `model.clone()`. With `objective="accuracy"` the bar is a fixed 50%.
+#
 # ## Which learner to take
 #
 # Start with `FairLogistic`, and name the gap that matters to you. Run

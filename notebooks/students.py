@@ -89,3 +89,33 @@ for metric, words in [
     ("spd", "The size of the parity gap"),
 ]:
     table(steering.by_scenario(stored, metric), f"{words}, in percent.", ".1f")
+
+# %% [markdown]
+# In four scenarios, `FairLogistic` has the best {term}`balanced accuracy`, by under two points, and
+# holds the gap that it is given near 0. Most other learners let the gaps widen when women get more
+# support. The remaining scenario needs a closer look.
+#
+# ## When good grades become rare
+#
+# In "grade category adjusted", the share of good grades falls from 85% to 30% when the third fifth
+# of the stream begins. A score over the whole stream then rewards a learner for accepting many
+# before the change and few after it, even if it can't tell one student from another. HAT shows
+# that: it is little better than a coin in any fifth, and yet has the best score overall.
+
+# %% tags=["remove-input"]
+adjusted = stored["student-grade-category-adjusted"]
+for metric, words in [
+    ("balanced_accuracy", "Balanced accuracy"),
+    ("recall", "Recall, the share of good students that are recognised"),
+]:
+    table(steering.by_fifth(adjusted, metric), f"{words}. Percent, by fifth of the stream.", ".1f")
+
+# %% [markdown]
+# **After this change `FairLogistic` is among the worst learners, and FABBOO and CFSMOTE-HAT are the
+# best.** Its bar is the share of good grades over the last few thousand students. That falls
+# slowly, so for a long time almost nobody clears it.
+#
+# The same lag leaves it an opportunity gap of 3 points against women, although it favours them
+# after the change. Women make up more of the good students in the part where few are accepted,
+# which lowers their rate over the whole stream. The steering would have to accept many more of them
+# to make up for that, and the stream ends first.

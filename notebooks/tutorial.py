@@ -14,7 +14,9 @@
 # some of the records are wrong. This page takes that request to a decision, in five steps.
 #
 # [Install fairmut](../manual/install), and go to the folder `examples` of the clone. Every command
-# below runs there as it stands. The first one makes up 4,000 applications.
+# below runs there as it stands. The first one makes up 4,000 applications. An audit reuses the
+# fits that its folder holds. Ours were stored, so you won't see the notes on "an earlier run" at
+# first.
 
 # %% tags=["remove-input"]
 import json

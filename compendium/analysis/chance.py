@@ -9,6 +9,7 @@ from scipy import stats
 
 from compendium.analysis import learners
 from compendium.analysis.names import code, join, name, runs
+from compendium.analysis.stored import remembered
 from compendium.analysis.thesis import GAPS, MARGIN, baseline, effects
 from fairmut.auditing.intervals import t_interval
 from fairmut.auditing.report.notation import number
@@ -81,6 +82,7 @@ def _simulated(samples: tuple[tuple[int, float, float], ...], draws: int) -> np.
     return np.asarray(np.min(smallest, axis=0))
 
 
+@remembered
 def winners(mutation: Results, noise: Results) -> pd.DataFrame:
     """Each row of Table 8, in points: its gain, that of chance, and what is left when redrawn."""
     rows = {}

@@ -9,7 +9,7 @@ import pandas as pd
 
 from compendium.analysis import chance, data, misses, moa, rule, streams, thesis
 from compendium.analysis.names import name
-from compendium.analysis.stored import Stored
+from compendium.analysis.stored import Stored, remembered
 from fairmut.auditing.report.notation import number
 from fairmut.studies import Results
 from fairmut.studies.thesis import DATASETS, LEARNERS
@@ -124,6 +124,7 @@ def _thesis(stored: Stored) -> Iterator[pd.DataFrame]:
         yield thesis_rows(table, dataset, study, stored["noise", dataset])
 
 
+@remembered
 def thesis_rows(table: int, dataset: str, study: Results, noise: Results) -> pd.DataFrame:
     """One table of the thesis on one data set, with all that the rule needs."""
     both, parts = thesis.compare(table, dataset, study), []

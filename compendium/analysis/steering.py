@@ -36,14 +36,11 @@ def overview(by_dataset: Mapping[str, Results], shown: Sequence[str]) -> pd.Data
 
 def by_stretch(by_dataset: Mapping[str, Results], shown: Sequence[str]) -> pd.DataFrame:
     """The gap that each learner holds: over the whole stream, and over each fifth of it."""
-    rows, step = {}, CHECKPOINTS // STRETCHES
+    rows = {}
     for dataset, results in by_dataset.items():
         for learner in (key for key in shown if key in learners.with_runs(results)):
             table, gap = results.of(learner=learner).table, held_gap(learner)
-            fifths = [
-                evaluation(row).rolling(step)[gap].iloc[step - 1 :: step]
-                for _, row in table.iterrows()
-            ]
+            fifths = _fifths(table, gap)
             noise = chance.sampling_error(table, gap) * np.sqrt(STRETCHES)
             rows[dataset, learner] = {
                 "whole stream": table[gap].abs().mean(),
@@ -52,6 +49,23 @@ def by_stretch(by_dataset: Mapping[str, Results], shown: Sequence[str]) -> pd.Da
                 "noise alone in a fifth": MEAN_OF_ABSOLUTE_NORMAL * noise,
             }
     return 100 * pd.DataFrame(list(rows.values()), _index(rows))
+
+
+def by_fifth(results: Results, metric: str) -> pd.DataFrame:
+    """One score, in percent, by learner: the mean over each fifth of the stream, and over all."""
+    rows = {}
+    for learner, table in results.table.groupby("learner", sort=False):
+        rows[learner] = [*np.nanmean(_fifths(table, metric), axis=0), table[metric].mean()]
+    columns = [*(f"fifth {n + 1}" for n in range(STRETCHES)), "whole stream"]
+    return 100 * pd.DataFrame(rows, columns).T.rename_axis("learner")
+
+
+def _fifths(table: pd.DataFrame, metric: str) -> list[pd.Series]:
+    """For each run, the score in each fifth."""
+    step = CHECKPOINTS // STRETCHES
+    return [
+        evaluation(row).rolling(step)[metric].iloc[step - 1 :: step] for _, row in table.iterrows()
+    ]
 
 
 def held_gap(learner: str) -> str:

@@ -1,8 +1,12 @@
 """The stored scores, as the book's tables want them."""
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 from fairmut import metrics
 from fairmut.studies import Results
@@ -21,3 +25,17 @@ def with_columns(found: Results) -> Results:
     if found.table.empty:
         return replace(found, table=found.protocol[:0].assign(**dict.fromkeys(VALUES, 0.0)))
     return found
+
+
+def remembered(analysis: Callable[..., pd.DataFrame]) -> Callable[..., pd.DataFrame]:
+    """For a slow analysis that several pages ask of the very same `Results`, which have no hash."""
+    known: dict[Hashable, tuple[Any, pd.DataFrame]] = {}
+
+    @functools.wraps(analysis)
+    def recall(*arguments: Any) -> pd.DataFrame:
+        key = tuple(id(value) if isinstance(value, Results) else value for value in arguments)
+        if key not in known:
+            known[key] = arguments, analysis(*arguments)  # kept, so that no id is used again
+        return known[key][1].copy()
+
+    return recall

@@ -32,7 +32,8 @@ class FairLogistic(BinaryLearner):
     That cumulative gap is the one that it holds: over a short stretch, the gap may be wider.
 
     It adds up the effects of single features, and so misses one that depends on another. It steers
-    by the labels that it is given, biased or not.
+    by the labels that it is given, biased or not. After a sudden change in the share of favourable
+    labels, its threshold for balanced accuracy takes a few thousand samples to follow.
 
     Parameters
     ----------

@@ -4,8 +4,12 @@ import pandas as pd
 import pytest
 from support import ROOT
 
+from compendium import pages
+from compendium.analysis import steering
 from compendium.analysis.stored import AUDITS
 from fairmut import audit, datasets, metrics, stream, studies
+from fairmut.datasets.catalogue import STUDENTS
+from fairmut.studies.streams import FAIRLOGISTIC
 
 CHEAP = [
     ("blind", "adult", "lr", 4),
@@ -64,3 +68,22 @@ def test_the_page_on_the_students_quotes_fabboo_rightly(outside):
         f"{scores['balanced_accuracy']:.1f}%, a parity gap of {scores['spd']:.1f} points and an "
         f"opportunity gap of {scores['eod']:.1f}."
     ) in (ROOT / "notebooks/students.py").read_text()
+
+
+def test_the_page_on_the_students_says_what_their_runs_show():
+    stored = pages.by_dataset("streams", datasets=list(STUDENTS))
+    assert all(found.complete for found in stored.values())
+    adjusted = stored.pop("student-grade-category-adjusted")
+    accuracy = steering.by_scenario(stored, "balanced_accuracy")
+    lead = accuracy.loc["fairlogistic-eod"] - accuracy.drop(FAIRLOGISTIC).max()
+    assert lead.between(0, 2).all()
+
+    fifths = steering.by_fifth(adjusted, "balanced_accuracy")
+    assert fifths.pop("whole stream").idxmax() == "hat"
+    assert fifths.loc["hat"].max() < 55
+    after = fifths.iloc[:, 2:].mean(axis="columns").sort_values().index
+    assert set(FAIRLOGISTIC) <= set(after[:3])
+    assert set(after[-3:]) == {"fabboo-sp", "fabboo-eqop", "cfsmote-hat"}
+    gaps = steering.by_fifth(adjusted, "eod").loc["fairlogistic-eod"]
+    assert round(gaps["whole stream"]) == -3
+    assert gaps.iloc[2:5].mean() > 0
