@@ -101,6 +101,8 @@ parts:
         sections:
           - file: generated/balancing-adult
             title: Adult
+          - file: generated/balancing-kdd
+            title: KDD
       - file: generated/fairlogistic
       - file: generated/drift_across
         sections:

@@ -158,9 +158,9 @@ table(streams.at_a_glance(interacting), "A stream with an interaction, in percen
 assert interacting["recommended"]["accuracy"] > interacting["fairlogistic-eod"]["accuracy"] + 0.1
 
 # %% [markdown]
-# Its narrowest ranges span about 2% of a number, as from 100 to 102, and more for numbers below 1.
-# So it can't tell apart large numbers that lie close together, such as years, or tiny ones.
-# Subtract an offset from the first kind, and scale up the second.
+# It also sees a number only by the range that it lies in. The narrowest ranges are about 2% wide,
+# as from 100 to 102, and coarser below 1. So it can't tell 2019 from 2020, or 0.001 from 0.002.
+# Give it `year - 2000` in place of the year, and multiply tiny numbers.
 #
 # ### It guesses the group
 #
@@ -196,9 +196,10 @@ table(accepted.rename_axis("learner"), "The share of the same men that is accept
 #
 # ### It believes its labels
 #
-# The opportunity gap is counted among those whose label is favourable. Here some women's favourable
-# labels are recorded wrongly, through all of Adult: first half of them at random, and then those of
-# every woman who isn't married. We count the gap by the recorded labels and by the true ones.
+# The opportunity gap is counted among those whose label is favourable. We record some women's
+# favourable labels wrongly, through all of Adult. In one experiment that hits half of them at
+# random, and in another every woman who isn't married. We count the gap by the recorded labels and
+# by the true ones.
 
 # %%
 from fairmut import operators
@@ -234,12 +235,12 @@ table(sizes, "The size of the opportunity gap after one pass over Adult, in poin
 (_, unsteered), (_, steered), (seen, real) = sizes.to_numpy()
 assert steered < 3 < unsteered
 assert real > 3 * seen
-say(f"""Where labels are wrong at random, the women who keep a favourable one are a fair sample. The
+say(f"""Where labels are wrong at random, the women who keep a favourable one stand for all. The
     steering has fewer of them to go by, but it does close most of the gap.
 
     Bias that picks its victims is worse. By the recorded labels, the opportunity gap is {seen:.0f}
     points. **By the true ones it is {real:.0f}.** No learner can see that from the inside. If you
-    suspect bias of this kind, hold the parity gap, which doesn't count by the labels.""")
+    suspect bias of this kind, consider the parity gap, which is measured without labels.""")
 
 # %% [markdown]
 # ### Its bar moves slowly
@@ -247,12 +248,12 @@ say(f"""Where labels are wrong at random, the women who keep a favourable one ar
 # For balanced accuracy, the bar is the share of favourable labels over the last few thousand
 # samples. If that share falls at once, the learner accepts almost nobody until the bar has
 # followed. [One stream of students](students.ipynb#when-good-grades-become-rare) shows this, and
-# that scores over the whole stream hide it. So watch the rolling scores, and after such a change go
-# on with a fresh `model.clone()`. With `objective="accuracy"` the bar is a fixed 50%.
+# that scores over the whole stream hide it. So watch the scores over the latest samples, and after
+# such a change go on with `model.clone()`, which has the same settings and has learned nothing.
 #
 # ## Which learner to take
 #
 # Start with `FairLogistic`, and name the gap that matters to you. Run
 # [`stream.recommended`](recommended) beside it: if the forest predicts clearly better, your
-# features interact, and you should take it or add the combinations as features. The
+# features probably interact, and you should take it or add the combinations as features. The
 # [manual](../manual/streams) has the settings.

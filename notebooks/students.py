@@ -13,12 +13,12 @@
 # authors have since published [streams that
 # do](https://github.com/Ka-La/fair_stream_learning_evaluation/tree/4dc312d)
 # (`Ka-La/fair_stream_learning_evaluation`, commit 4dc312d). They hold made-up students, and the
-# favourable outcome is a good final grade. Male students count as privileged, though they have it
-# less often.
+# favourable outcome is a good final grade. Male students count as privileged, though they get a
+# good grade less often.
 #
 # A stream starts with 2,000 students from one table. Then come 3,000 from the table of a
 # *scenario*, in which the grades follow other rules. There are five scenarios, and we run ten
-# {term}`shuffles <shuffle>` of each. The two tables are shuffled apart, so the change stays in its
+# {term}`shuffles <shuffle>` of each. Each table is shuffled by itself, so the change stays in its
 # place. The files are downloaded on first use:
 #
 # ```python
@@ -68,15 +68,15 @@ table(
 # leaves wider gaps than the authors', and we don't know why.
 #
 # **Our FABBOO leaves far wider gaps than the authors report.** It only ever lowers the bar for the
-# unprivileged group, and here that group is ahead already. So it does nothing, whichever gap it is
-# told to hold. If we tell it to help the male students instead, it comes close to their figures:
+# unprivileged group, and here that group is ahead already. So it corrects nothing, whichever gap it
+# is told to hold. If we tell it to help the male students instead, it comes close to their figures:
 #
 # ```python
 # stream.evaluate(stream.FABBOO(protected="sex", privileged="F", seed=0), students).scores
 # ```
 #
 # That gives a balanced accuracy of 66.5%, a parity gap of 1.1 points and an opportunity gap of 0.6.
-# We take this as the likely cause, but have not confirmed it in their code.
+# So the authors probably had it help the men, but we have not confirmed that in their code.
 #
 # ## All five scenarios
 
@@ -91,31 +91,36 @@ for metric, words in [
     table(steering.by_scenario(stored, metric), f"{words}, in percent.", ".1f")
 
 # %% [markdown]
-# In four scenarios, `FairLogistic` has the best {term}`balanced accuracy`, by under two points, and
-# holds the gap that it is given near 0. Most other learners let the gaps widen when women get more
-# support. The remaining scenario needs a closer look.
+# In four scenarios, FairLogistic-EOD has the best {term}`balanced accuracy`, though by under two
+# points. There [`FairLogistic`](fairlogistic) also keeps the gap that it is told to hold near 0.
+# The fifth scenario, "grade category adjusted", needs a closer look.
 #
 # ## When good grades become rare
 #
-# In "grade category adjusted", the share of good grades falls from 85% to 30% when the third fifth
-# of the stream begins. A score over the whole stream then rewards a learner for accepting many
-# before the change and few after it, even if it can't tell one student from another. HAT shows
-# that: it is little better than a coin in any fifth, and yet has the best score overall.
+# In that scenario, the share of good grades falls from 85% to 30% after the first 2,000 students.
+# So most good students come before the change, and most others after it. A learner that accepts
+# everyone before and nobody after then scores well over the whole stream, without telling one
+# student from another. HAT does nearly that: it is little better than a coin in any fifth of the
+# stream, and yet has the best score overall.
 
 # %% tags=["remove-input"]
 adjusted = stored["student-grade-category-adjusted"]
 for metric, words in [
     ("balanced_accuracy", "Balanced accuracy"),
-    ("recall", "Recall, the share of good students that are recognised"),
+    ("recall", "Recall, the share of good students that are accepted"),
+    ("eod", "The opportunity gap, which is below 0 where women have the lower recall"),
 ]:
-    table(steering.by_fifth(adjusted, metric), f"{words}. Percent, by fifth of the stream.", ".1f")
+    caption = f"{words}. In percent. The change comes after the second fifth."
+    table(steering.by_fifth(adjusted, metric), caption, ".1f", folded=metric == "eod")
 
 # %% [markdown]
-# **After this change `FairLogistic` is among the worst learners, and FABBOO and CFSMOTE-HAT are the
-# best.** Its bar is the share of good grades over the last few thousand students. That falls
-# slowly, so for a long time almost nobody clears it.
+# **By balanced accuracy after the change, `FairLogistic` is among the worst learners, and FABBOO
+# and CFSMOTE-HAT are the best.** `FairLogistic` accepts a student whose predicted chance of a good
+# grade is above the share of good grades among the last few thousand. The chances fall at once, but
+# that bar falls slowly, so for a long time almost nobody clears it. A new, untrained learner that
+# starts at the change accepts 55% of the good students among its first thousand.
 #
-# The same lag leaves it an opportunity gap of 3 points against women, although it favours them
-# after the change. Women make up more of the good students in the part where few are accepted,
-# which lowers their rate over the whole stream. The steering would have to accept many more of them
-# to make up for that, and the stream ends first.
+# The slow bar also explains why FairLogistic-EOD ends with a gap of 3 points against women,
+# although it favours them after the change. Women are 62% of the good students before the change,
+# and 70% after it. So more of them come when few are accepted, and that lowers their recall over
+# the whole stream.

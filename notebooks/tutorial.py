@@ -14,9 +14,7 @@
 # some of the records are wrong. This page takes that request to a decision, in five steps.
 #
 # [Install fairmut](../manual/install), and go to the folder `examples` of the clone. Every command
-# below runs there as it stands. The first one makes up 4,000 applications. An audit reuses the
-# fits that its folder holds. Ours were stored, so you won't see the notes on "an earlier run" at
-# first.
+# below runs there as it stands. The first one makes up 4,000 applications.
 
 # %% tags=["remove-input"]
 import json
@@ -64,6 +62,8 @@ said = terminal.run(
 assert "most dangerous flaw is label_bias" in said
 
 # %% [markdown]
+# Our output mentions an earlier run, because this page reuses stored scores. Your first run won't.
+#
 # The model fails, with a gap of twice the limit. It is also *fragile* to {term}`label bias`: a few
 # dozen wrong labels would move the gap by more than 2 points, while the accuracy hardly changes.
 # Blanks in `income` would not move it. That says nothing about the blanks that the file really has,

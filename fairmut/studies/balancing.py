@@ -25,7 +25,8 @@ NEIGHBOURS = {"copies": 1, "smote": 3}
 EVEN = 0.98
 """Of an equal share, what each cell is topped up to. For four cells that is the paper's 0.245."""
 SHUFFLES = {"paper": 10, "quick": 1}
-FEWER_SHUFFLES = {"kdd": 4}
+FEWER_SHUFFLES = {"kdd": 2}
+"""A shuffle of KDD costs over an hour."""
 
 
 def jobs(source: Source, scale: str, own: Sequence[OwnLearner] = ()) -> Iterator[Job]:
