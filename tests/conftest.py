@@ -1,3 +1,4 @@
+import gc
 import os
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,7 @@ from support import people, write_card
 
 from fairmut import cli
 
+gc.set_threshold(200_000)  # with the libraries loaded, each search for garbage takes long
 settings.register_profile(
     "quick",
     max_examples=40,

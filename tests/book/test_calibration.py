@@ -19,15 +19,18 @@ def stored(experiment):
     return found
 
 
-def require_stored(replayed, kept):
+@pytest.mark.parametrize("plain", [False, True])
+def test_the_stored_replays_of_the_hard_case_are_todays(plain):
+    """If not, run scripts/replay_audits.py. The release checks replay every family."""
+    trees = stored("power").of(learner="tree", population="german")
+    kept = calibration.stored_power(plain=plain).query("learner == 'tree' & population == 'german'")
     pd.testing.assert_frame_equal(
-        replayed, kept, check_dtype=False, obj="The tables of scripts/replay_audits.py"
+        calibration.power(trees, plain=plain), kept.reset_index(drop=True), check_dtype=False
     )
 
 
 def test_few_verdicts_are_wrong_in_every_family_and_the_readme_quotes_the_hardest():
-    table = calibration.power(stored("power"))
-    require_stored(table, calibration.stored_power())
+    table = calibration.stored_power()
     assert table["wrong"].max() <= calibration.MOST_WRONG
     assert f"{table.groupby(calibration.FAMILY).ngroups} families" in README
     assert f"{table['wrong'].max():.1%} of audits" in README
@@ -39,11 +42,7 @@ def test_few_verdicts_are_wrong_in_every_family_and_the_readme_quotes_the_hardes
 
 
 def test_a_t_interval_alone_would_fail_that():
-    trees = stored("power").of(learner="tree", population="german")
-    control = calibration.power(trees, plain=True)
-    assert control["wrong"].max() > 2 * calibration.MOST_WRONG
-    kept = calibration.stored_power(plain=True).query("learner == 'tree' & population == 'german'")
-    require_stored(control, kept.reset_index(drop=True))
+    assert calibration.stored_power(plain=True)["wrong"].max() > 2 * calibration.MOST_WRONG
 
 
 def test_the_baselines_interval_holds_the_truth_in_every_family():

@@ -5,7 +5,7 @@ import pytest
 from support import ROOT
 
 from compendium import pages
-from compendium.analysis import steering
+from compendium.analysis import calibration, steering
 from compendium.analysis.stored import AUDITS
 from fairmut import audit, datasets, metrics, stream, studies
 from fairmut.datasets.catalogue import STUDENTS
@@ -45,6 +45,12 @@ def test_rows_drawn_at_random_retrain_to_their_scores(study, dataset, learner, r
     assert status == 0, out + error
     assert f"{rows} of {rows} retrained rows" in out
     assert "not used" not in error
+
+
+def test_the_stored_replays_are_what_todays_verdicts_give():
+    """If not, run scripts/replay_audits.py."""
+    replayed = calibration.power(pages.by_dataset("calibration")["power"])
+    pd.testing.assert_frame_equal(replayed, calibration.stored_power(), check_dtype=False)
 
 
 def test_the_audit_that_the_book_resumes_retrains_to_its_fits(tmp_path):
