@@ -125,6 +125,10 @@ table(
 # - Copies in place of weights, and SMOTE in place of copies, each move no score by more than two
 #   points. With the tree, none of those moves can be told from chance.
 #
+# [KDD](balancing-kdd) points the same way. Four cells in place of two close most of the opportunity
+# gap. SMOTE in place of weights leaves the tree a little better and the linear learner a little
+# worse. A run on KDD is slow, and we have too few to tell such small moves from chance.
+#
 # So four counters can do what CFSMOTE needs a window of samples and a search for neighbours to do.
 # Synthetic samples or copies remain of use for a learner that takes no weights.
 #

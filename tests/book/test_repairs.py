@@ -122,3 +122,13 @@ def test_the_prose_on_balancing_holds_for_the_stored_runs():
     assert further["change"].abs().max() < 2
     assert (further.loc["hat", "low"] < 0).all()
     assert (further.loc["hat", "high"] > 0).all()
+
+
+def test_the_prose_on_balancing_holds_for_kdd():
+    rows = pages.by_dataset("balancing")["kdd"].table.set_index(["method", "cells", "learner"])
+    means = rows[["balanced_accuracy", "eod"]].abs().groupby(level=[0, 1, 2]).mean()
+    two, four, smote = means.loc["weights", 2], means.loc["weights", 4], means.loc["smote", 4]
+    assert (four["eod"] < two["eod"] / 2).all()
+    gain = (smote - four) * [1, -1]
+    assert gain.loc["hat"].between(0, 0.02).all()
+    assert gain.loc["linear"].between(-0.02, 0).all()
