@@ -18,6 +18,7 @@ from fairmut.stream.evaluation import COUNTS
 from fairmut.stream.faht import PortedFAHT
 from fairmut.stream.recommendation import TargetEncoded
 from fairmut.studies.costs import Cost
+from fairmut.studies.forest import Forest
 from fairmut.studies.own import OwnLearner
 from fairmut.studies.protocol import Study
 from fairmut.studies.sources import Source
@@ -194,7 +195,7 @@ def build(
     bases: dict[str | None, Callable[[], Any]] = {
         None: lambda: None,
         "hat": lambda: tree.HoeffdingAdaptiveTreeClassifier(**common),
-        "arf": lambda: forest.ARFClassifier(drift_detector=drift.ADWIN(delta=0.002), **common),
+        "arf": lambda: Forest(drift_detector=drift.ADWIN(delta=0.002), **common),
         "compiled": lambda: TargetEncoded(forest.ARFClassifier(seed=seed), None, nominal),
     }
     require_choice("base learner", base, bases)
