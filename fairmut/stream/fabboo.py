@@ -6,10 +6,9 @@ from collections.abc import Hashable, Iterable, Iterator
 from statistics import fmean
 from typing import Any, Literal
 
-from river import tree
-
 from fairmut.data.selection import Selection
 from fairmut.errors import InputError, require_choice
+from fairmut.stream.adaptive_tree import AdaptiveTree
 from fairmut.stream.base import BinaryLearner, chance_of, require_count
 from fairmut.stream.intake import GroupTracker, Sample
 
@@ -86,7 +85,7 @@ class FABBOO(BinaryLearner):
         self.buffer_size, self.tolerance, self.seed = buffer_size, tolerance, seed
 
         self._trees = [
-            tree.HoeffdingAdaptiveTreeClassifier(
+            AdaptiveTree(
                 bootstrap_sampling=False, nominal_attributes=self.nominal_attributes, seed=seed
             )
             for _ in range(n_models)
