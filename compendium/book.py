@@ -12,6 +12,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -36,8 +37,8 @@ GENERATED = ROOT / "book" / "generated"
 CORES = min(4, os.cpu_count() or 1)
 SHARED = ["fairmut/**/*.py", "fairmut/**/*.jinja", "compendium/**/*.py", "requirements.lock"]
 OTHER_INPUTS = {
-    "audit": [],
-    "tutorial": ["examples/*.*"],
+    "audit": ["results/audits/**/*.*"],
+    "tutorial": ["examples/*.*", "results/audits/**/*.*"],
     "many_groups": ["benchmarks/results/census.json"],
 }
 """Of the notebooks that don't read the studies' results."""
@@ -110,9 +111,9 @@ def generate(app: Sphinx, config: Config) -> None:
             subprocess.run(call, stdout=file, check=True, env=os.environ | {"COLUMNS": "80"})
     # Neighbouring pages read the same results, so each kernel keeps to one end of the book.
     waiting = deque(pages)
-    ends = [_until_empty(take) for take in [waiting.popleft, waiting.pop] * 2]
+    ends = [_until_empty(take) for take in islice(cycle([waiting.popleft, waiting.pop]), CORES)]
     with ThreadPoolExecutor() as pool:
-        for worker in [pool.submit(work, end) for end in ends[:CORES]]:
+        for worker in [pool.submit(work, end) for end in ends]:
             worker.result()
 
 

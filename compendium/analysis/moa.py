@@ -1,5 +1,6 @@
 """The runs of `scripts/run_on_moa.py`: the stream study's jobs, with MOA's trees for river's."""
 
+import math
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +13,8 @@ from fairmut.studies import Results, sources, streams
 
 LEARNERS = ("csmote-hat", "fabboo-eqop", "fabboo-sp")
 """Those that were published on MOA's trees."""
+FEWER_SHUFFLES = {("kdd", "fabboo-eqop"): 3, ("kdd", "fabboo-sp"): 3}
+"""Of the slowest runs, only the study's first shuffles are repeated on MOA's trees."""
 
 
 def jobs(dataset: str) -> dict[str, Job]:
@@ -20,6 +23,7 @@ def jobs(dataset: str) -> dict[str, Job]:
         job.identity("moa", source.checksum): job
         for job in streams.jobs(source, "paper")
         if job.key["learner"] in LEARNERS
+        and job.key["repeat"] < FEWER_SHUFFLES.get((dataset, job.key["learner"]), math.inf)
     }
 
 

@@ -50,9 +50,13 @@ FAIRLOGISTIC = ["fairlogistic-eod", "fairlogistic-spd"]
 SHUFFLES = {
     "adult": dict.fromkeys(LEARNERS, 10),
     "kdd": dict.fromkeys([*FAIRLOGISTIC, "recommended", "csmote-hat", "cfsmote-hat", "faht"], 10)
-    | dict.fromkeys(
-        ["faht-port", "fabboo-sp", "fabboo-eqop", "cfsmote-arf", "fabboo-eqop-short"], 3
-    ),
+    | {
+        "faht-port": 3,
+        "fabboo-sp": 10,
+        "fabboo-eqop": 3,
+        "cfsmote-arf": 10,
+        "fabboo-eqop-short": 3,
+    },
 }
 ELSEWHERE = dict.fromkeys(
     [

@@ -7,7 +7,7 @@ from fairmut.stream.adaptive_tree import AdaptiveTree
 
 
 @pytest.mark.parametrize(
-    "limits", [{}, {"max_depth": 2}, {"max_size": 0.001, "memory_estimate_period": 200}]
+    "limits", [{}, {"max_depth": 2}, {"max_size": 0.03, "memory_estimate_period": 200}]
 )
 def test_the_tree_predicts_as_rivers_own_where_samples_recur_and_the_rule_drifts(limits):
     settings = dict(limits, grace_period=30, delta=0.01, nominal_attributes=["a", "b"], seed=0)
@@ -22,3 +22,4 @@ def test_the_tree_predicts_as_rivers_own_where_samples_recur_and_the_rule_drifts
         rivers.learn_one(x, y)
     assert ours.summary == rivers.summary
     assert ours.n_branches
+    assert bool(ours.n_inactive_leaves) == bool(limits)
