@@ -86,7 +86,8 @@ def on_each_set(found, learners, caption):
 #
 # FABBOO was published on the trees of MOA {cite}`bifet2010`, a Java library, and ours uses river's.
 # To see what that accounts for, we put MOA's trees into our FABBOO, and kept the shuffles and
-# settings. They are those of a current MOA, which give each sample a random weight. The trees in
+# settings. On KDD we ran the first three shuffles. The trees are those of a current MOA, which give
+# each sample a random weight. The trees in
 # [FABBOO's own code](https://github.com/iosifidisvasileios/FABBOO/tree/63f969d)
 # (`iosifidisvasileios/FABBOO`, commit 63f969d) do not. These runs are [made
 # apart](../manual/studies.md#on-moas-trees), and always shown at paper scale.

@@ -85,7 +85,7 @@ COSTS = {
     **{name: Cost(16) for name in LEARNERS if name.startswith("fabboo")},
     **{name: Cost(0.8) for name in LEARNERS if name.startswith("fairlogistic")},
     "recommended": Cost(3.6),
-    "cfsmote-arf": Cost(50),
+    "cfsmote-arf": Cost(30),
 }
 
 

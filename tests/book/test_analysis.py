@@ -71,6 +71,25 @@ def test_fabboo_forgets_no_miss_and_a_short_buffer_narrows_its_gap(stored, datas
     assert short["eod"].abs().mean() < long["eod"].abs().mean() / 2
 
 
+@pytest.mark.parametrize("dataset", ["adult", "kdd"])
+def test_fabboos_variants_treat_the_privileged_alike(stored, dataset):
+    """They grow the same trees, and differ only in the other group's threshold."""
+    counts = ["tn_privileged", "fp_privileged", "fn_privileged", "tp_privileged"]
+    opportunity, parity = (
+        stored["streams", dataset].of(learner=learner).table.set_index("repeat")[counts]
+        for learner in ["fabboo-eqop", "fabboo-sp"]
+    )
+    assert len(opportunity)
+    assert opportunity.equals(parity.loc[opportunity.index])
+
+
+def test_moas_trees_close_less_than_half_of_fabboos_shortfall_on_kdd(board):
+    rows = board[board["learner"].isin(["fabboo-eqop", "fabboo-sp"]) & (board["dataset"] == "kdd")]
+    rows = rows[rows["metric"].isin(["recall", "balanced_accuracy", "geometric_mean"])]
+    assert len(rows) == 6
+    assert (rows["ours_moa"] - rows["ours"] < (rows["published"] - rows["ours"]) / 2).all()
+
+
 def test_moas_trees_are_blamed_only_where_they_meet_the_rule(board):
     row = board[board["note"] == "moa"].iloc[0].copy()
     row["ours_moa"] = row["published"] + 2 * row["sd_moa"] + 0.01
