@@ -53,7 +53,7 @@ SHUFFLES = {
     | {
         "faht-port": 3,
         "fabboo-sp": 10,
-        "fabboo-eqop": 3,
+        "fabboo-eqop": 6,
         "cfsmote-arf": 10,
         "fabboo-eqop-short": 3,
     },
