@@ -111,7 +111,9 @@ def _json(text: str) -> pd.DataFrame:
     start = re.sub(r"\s", "", text[:100])
     orient = next((name for key, name in layouts.items() if start.startswith(key)), None)
     lines = bool(re.match(r"\s*\{.*\}[ \t]*\n\s*\{", text))
-    as_stored = dict(dtype=False, convert_dates=False, convert_axes=False, precise_float=True)
+    as_stored = dict(dtype=False, convert_axes=False, precise_float=True)
+    if pd.__version__.startswith(("2.", "3.0.")):  # later ones deprecate it: `dtype` covers dates
+        as_stored["convert_dates"] = False
     return pd.read_json(io.StringIO(text), orient=orient, lines=lines, **as_stored)
 
 

@@ -20,7 +20,7 @@ def table(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     frame = people().frame.assign(skill=lambda rows: rows["skill"] / 3)
     frame.to_csv("people.csv", index=False)
-    return pd.read_csv("people.csv", float_precision="round_trip")
+    return pd.read_csv("people.csv", converters={"skill": float})  # exact, in every pandas
 
 
 def test_the_flags_mean_what_the_keywords_do_and_the_command_repeats_the_audit(table, run):
@@ -60,7 +60,7 @@ def test_compare_fails_if_any_candidate_does(table, run):
 
 def test_repair_adds_weights_and_keeps_every_digit(table, run):
     assert run("repair", "people.csv", *FLAGS, "--out", "mended.csv")[0] == 0
-    mended = pd.read_csv("mended.csv", float_precision="round_trip")
+    mended = pd.read_csv("mended.csv", converters={"skill": float})
     pd.testing.assert_frame_equal(mended[list(table)], table, check_dtype=False, rtol=1e-15)
     assert mended.groupby(["sex", "hired"])["weight"].nunique().tolist() == [1] * 4
     assert np.allclose(pd.read_csv("mended.changes.csv")["new"], mended["weight"])

@@ -75,6 +75,14 @@ def test_a_typed_format_is_read_as_it_is_typed(read, save, decimal):
     assert noted(data, "'code'", "as text")
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("lines", [False, True])
+def test_a_number_in_json_is_no_date_for_its_name(read, lines):
+    frame = FRAME.assign(paid_at=[1_600_000_000, 1_700_000_000] * 30)
+    data = read(lambda path: frame.to_json(path, orient="records", lines=lines))
+    assert data.frame["paid_at"].tolist() == frame["paid_at"].tolist()
+
+
 def test_an_opendocument_sheet(read):
     def cell(value):
         if isinstance(value, str):
