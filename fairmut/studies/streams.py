@@ -49,12 +49,10 @@ LEARNERS: dict[str, dict[str, Any]] = {
 FAIRLOGISTIC = ["fairlogistic-eod", "fairlogistic-spd"]
 SHUFFLES = {
     "adult": dict.fromkeys(LEARNERS, 10),
-    "kdd": dict.fromkeys([*FAIRLOGISTIC, "recommended", "csmote-hat", "cfsmote-hat", "faht"], 10)
-    | {
+    "kdd": {
+        **dict.fromkeys([*FAIRLOGISTIC, "recommended", "csmote-hat", "cfsmote-hat", "faht"], 10),
         "faht-port": 3,
-        "fabboo-sp": 10,
-        "fabboo-eqop": 6,
-        "cfsmote-arf": 10,
+        **dict.fromkeys(["fabboo-sp", "fabboo-eqop", "cfsmote-arf"], 10),
         "fabboo-eqop-short": 3,
     },
 }
