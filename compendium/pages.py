@@ -103,13 +103,18 @@ def require_same(shown: pd.DataFrame, used: pd.DataFrame) -> None:
     np.testing.assert_allclose(shown.astype(float), used.reindex_like(shown).astype(float))
 
 
-def introduce(title: str, dataset: str, results: studies.Results) -> None:
-    """Say which runs a page rests on and, unless a paper chose them, which rows and columns."""
+def introduce(
+    title: str, dataset: str, results: studies.Results, *, judged: studies.Results | None = None
+) -> None:
+    """Say which runs a page rests on and, unless a paper chose them, which rows and columns.
+
+    A learner is called out for predicting one class in the `judged` runs, by default all of them.
+    """
     source, of_streams = sources.resolve(dataset), declared(title).streams
     if ("lammers" if of_streams else "herbay") not in source.papers:
         say((choices.for_streams if of_streams else choices.for_batches)(source))
     coverage(results)
-    for learner, count in one_class_runs(results).items():
+    for learner, count in one_class_runs(results if judged is None else judged).items():
         say(
             f"**{name(learner)} predicts one class** for every row, or all but a few, in "
             f"{count:,} of its runs. Its gaps there are near 0 because it tells nobody apart, not "

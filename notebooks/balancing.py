@@ -38,7 +38,8 @@ found = studies.reproduce("balancing", dataset, learners=learners, **options)
 
 # %% tags=["remove-input"]
 found = pages.trained(found)
-pages.introduce("balancing", dataset, found.of(cells=[2, 4]))
+# Without balancing, a learner may well predict one class. That is what balancing is there to mend.
+pages.introduce("balancing", dataset, found, judged=found.of(cells=[2, 4]))
 say(balancing.reading(found))
 
 # %%

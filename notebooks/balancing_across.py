@@ -128,9 +128,10 @@ table(
 # So four counters can do what CFSMOTE needs a window of samples and a search for neighbours to do.
 # Synthetic samples or copies remain of use for a learner that takes no weights.
 #
-# [KDD](balancing-kdd) points the same way. Four cells in place of two close most of the opportunity
-# gap. SMOTE in place of weights leaves the tree a little better and the linear learner a little
-# worse. A run on KDD is slow, and we have too few to tell such small moves from chance.
+# [KDD](balancing-kdd) points the same way, but its runs are slow, and we have only two shuffles. On
+# both, four cells in place of two close most of the opportunity gap. For the tree, two shuffles are
+# too few to tell even that from chance. SMOTE in place of weights leaves the tree a little better
+# on average, and the linear learner a little worse.
 #
 # Every way of balancing leaves the parity gap wider than no balancing does. Even cells make the
 # learner about equally good at recognising each group's high earners, and the groups differ in how

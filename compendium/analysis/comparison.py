@@ -82,7 +82,7 @@ def agreement(dataset: str, results: Results, learners: Sequence[str]) -> str:
         said = f"{len(rows) - len(missed)} of {len(rows)} published figures are reproduced."
         if len(missed):
             pairs = (
-                f"{name(k)} ({r.ours:.1f} against {r.published:.1f})" for k, r in missed.iterrows()
+                f"{name(k)} ({r.ours:.2f} against {r.published:.2f})" for k, r in missed.iterrows()
             )
             said += f" Not reproduced: {join(pairs)}."
         if (rows["verdict"] == rule.OPEN).any():

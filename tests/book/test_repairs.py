@@ -1,5 +1,7 @@
 """What the chapters on repairs compute, on runs worked by hand; and what their prose claims."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -125,10 +127,28 @@ def test_the_prose_on_balancing_holds_for_the_stored_runs():
 
 
 def test_the_prose_on_balancing_holds_for_kdd():
-    rows = pages.by_dataset("balancing")["kdd"].table.set_index(["method", "cells", "learner"])
-    means = rows[["balanced_accuracy", "eod"]].abs().groupby(level=[0, 1, 2]).mean()
-    two, four, smote = means.loc["weights", 2], means.loc["weights", 4], means.loc["smote", 4]
+    found = pages.by_dataset("balancing")["kdd"]
+    rows = found.table.set_index(["method", "cells", "learner", "repeat"]).sort_index()
+    scores = rows[["balanced_accuracy", "eod"]].abs()
+    two, four, smote = scores.loc["weights", 2], scores.loc["weights", 4], scores.loc["smote", 4]
+    assert found.table["repeat"].nunique() == 2
     assert (four["eod"] < two["eod"] / 2).all()
-    gain = (smote - four) * [1, -1]
+    _, cells, *_ = balancing.STEPS
+    interval = balancing.steps(found).loc["hat", cells, "eod"]
+    assert interval["low"] < 0 < interval["high"]
+    gain = (smote - four).groupby("learner").mean() * [1, -1]
     assert gain.loc["hat"].between(0, 0.02).all()
     assert gain.loc["linear"].between(-0.02, 0).all()
+
+
+def test_a_page_counts_all_runs_but_calls_out_one_class_only_in_the_judged(monkeypatch):
+    found, said = pages.by_dataset("balancing")["kdd"], []
+    accepted = [column for column in metrics.COUNTS if column.startswith(("tp", "fp"))]
+    table = found.table.copy()
+    table.loc[table["cells"] == 0, accepted] = 0
+    found = replace(found, table=table)
+    monkeypatch.setattr(pages, "say", said.append)
+    pages.introduce("balancing", "kdd", found, judged=found.of(cells=[2, 4]))
+    assert said == ["This page rests on **28 of 28** runs at paper scale."]
+    pages.introduce("balancing", "kdd", found)
+    assert "predicts one class" in said[-1]
