@@ -61,6 +61,15 @@ function fit(frame) {
   }
 }
 
+/** The window's size doesn't tell the text's width: the sidebar slides in and out beside it. */
+function onNewWidth(element, action) {
+  let width = element.clientWidth;
+  new ResizeObserver(() => {
+    if (element.clientWidth !== width) requestAnimationFrame(action);
+    width = element.clientWidth;
+  }).observe(element);
+}
+
 function showCurrentPage() {
   const sidebar = document.querySelector(".bd-sidebar-primary");
   const link = sidebar?.querySelector("a.current");
@@ -76,7 +85,7 @@ addEventListener("DOMContentLoaded", () => {
 
 addEventListener("load", () => {
   const fitTables = () => document.querySelectorAll(".result .scroll").forEach(fit);
-  addEventListener("resize", fitTables);
+  onNewWidth(document.querySelector(".bd-content"), fitTables);
   addEventListener("toggle", fitTables, true);
   fitTables();
   showCurrentPage();

@@ -85,6 +85,17 @@ def test_the_scoreboard_narrows_to_the_rows_of_its_csv(visit):
     assert page.locator(".filtered .stacked").count() == 0
 
 
+def test_a_table_is_refitted_when_the_sidebar_takes_its_room(visit):
+    page = visit("generated/fair_stream_learners-kdd", width=1200)
+    table, toggle = page.locator(".scroll"), page.locator(".primary-toggle:visible").first
+    expect(table).to_have_class("scroll tight")
+    toggle.click()
+    expect(table).to_have_class("scroll")
+    toggle.click()
+    expect(table).to_have_class("scroll tight")
+    page.wait_for_function(f"{CLIPPED} == 0")
+
+
 def test_a_downloaded_notebook_runs_and_the_scores_are_the_stored_ones(visit, tmp_path):
     page = visit("generated/guided-bank")
     scores = download(page, page.get_by_text("its stored scores as CSV"))
