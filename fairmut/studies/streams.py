@@ -49,12 +49,21 @@ LEARNERS: dict[str, dict[str, Any]] = {
 FAIRLOGISTIC = ["fairlogistic-eod", "fairlogistic-spd"]
 SHUFFLES = {
     "adult": dict.fromkeys(LEARNERS, 10),
-    "kdd": {
-        **dict.fromkeys([*FAIRLOGISTIC, "recommended", "csmote-hat", "cfsmote-hat", "faht"], 10),
-        "faht-port": 3,
-        **dict.fromkeys(["fabboo-sp", "fabboo-eqop", "cfsmote-arf"], 10),
-        "fabboo-eqop-short": 3,
-    },
+    "kdd": dict.fromkeys(
+        [
+            *FAIRLOGISTIC,
+            "recommended",
+            "csmote-hat",
+            "cfsmote-hat",
+            "faht",
+            "faht-port",
+            "fabboo-sp",
+            "fabboo-eqop",
+            "cfsmote-arf",
+            "fabboo-eqop-short",
+        ],
+        10,
+    ),
 }
 ELSEWHERE = dict.fromkeys(
     [
