@@ -47,40 +47,35 @@ LEARNERS: dict[str, dict[str, Any]] = {
     "cfsmote-arf": dict(CFSMOTE, base="arf"),
 }
 FAIRLOGISTIC = ["fairlogistic-eod", "fairlogistic-spd"]
-SHUFFLES = {
-    "adult": dict.fromkeys(LEARNERS, 10),
-    "kdd": dict.fromkeys(
-        [
-            *FAIRLOGISTIC,
-            "recommended",
-            "csmote-hat",
-            "cfsmote-hat",
-            "faht",
-            "faht-port",
-            "fabboo-sp",
-            "fabboo-eqop",
-            "cfsmote-arf",
-            "fabboo-eqop-short",
-        ],
-        10,
-    ),
-}
-ELSEWHERE = dict.fromkeys(
-    [
+PLANNED = {
+    "adult": list(LEARNERS),
+    "kdd": [
         *FAIRLOGISTIC,
-        "faht",
-        "hat",
         "recommended",
         "csmote-hat",
         "cfsmote-hat",
+        "faht",
+        "faht-port",
         "fabboo-sp",
         "fabboo-eqop",
         "cfsmote-arf",
+        "fabboo-eqop-short",
     ],
-    10,
-)
+}
+ELSEWHERE = [
+    *FAIRLOGISTIC,
+    "faht",
+    "hat",
+    "recommended",
+    "csmote-hat",
+    "cfsmote-hat",
+    "fabboo-sp",
+    "fabboo-eqop",
+    "cfsmote-arf",
+]
 """On data that the paper didn't use, the variants that only explain its numbers are left out."""
-QUICK_ROWS, QUICK_SHUFFLES = 1500, 2
+SHUFFLES = {"paper": 10, "quick": 2}
+QUICK_ROWS = 1500
 CHECKPOINTS = 25
 
 # One rounding difference can change a split, and with it the rest of the run.
@@ -120,10 +115,10 @@ def prepare(source: Source, scale: str) -> Dataset:
 
 
 def jobs(source: Source, scale: str, own: Sequence[OwnLearner] = ()) -> Iterator[Job]:
-    planned = SHUFFLES[source.name] if "lammers" in source.papers else ELSEWHERE
+    planned = PLANNED[source.name] if "lammers" in source.papers else ELSEWHERE
     recipes = LEARNERS | {learner.name: learner for learner in own}
-    for learner, shuffles in (planned | {learner.name: 10 for learner in own}).items():
-        for repeat in range(QUICK_SHUFFLES if scale == "quick" else shuffles):
+    for learner in dict.fromkeys([*planned, *(learner.name for learner in own)]):
+        for repeat in range(SHUFFLES[scale]):
             seeds = order(source, repeat)
             key = dict(learner=learner, repeat=repeat, split=seeds["split"], seed=repeat)
             yield Job(key, run, dict(recipe=recipes[learner], checkpoints=CHECKPOINTS, **seeds))
@@ -227,7 +222,7 @@ def build(
 
 STUDY = Study(
     version=1,
-    datasets=tuple(SHUFFLES),
+    datasets=tuple(PLANNED),
     prepare=prepare,
     jobs=jobs,
     tolerance=TOLERANCE,
