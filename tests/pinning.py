@@ -1,4 +1,4 @@
-"""Records what a release promises, for tests/compatibility to hold later releases to.
+"""Stores one of everything that a release stores, for tests/compatibility to open in later ones.
 
 Run it once per release, with that release installed:
 
@@ -7,90 +7,59 @@ Run it once per release, with that release installed:
 
 import contextlib
 import hashlib
-import inspect
-import io
 import json
 import pickle
-import re
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
 from river import tree
-from support import FLAGS, ROOT, people
+from support import FLAGS, ROOT, output_of, people
 
-import fairmut
-from fairmut import cli, stream
+from fairmut import stream
 
-COMMANDS = ("audit", "compare", "describe", "repair", "reproduce")
-AUDIT = [*FLAGS, "--fault", "label_bias", "--fault", "lost_column", "--rate", "0.5", "--jobs", "1"]
 BIAS = "--fault label_bias --rate 0.9"
 FOLDERS = {
-    "by": f"audit {BIAS} --by sex --by age --bands age=30,50 --aim town=Lyon --cross town",
+    "audit": "audit --fault label_bias --fault lost_column --rate 0.5",
+    "by": f"audit {BIAS} --by sex --by age --bands age=30,50 --aim town=Lyon",
     "test": f"audit {BIAS} --test test.csv --threshold 0.6 --limit 0.3 --tolerate 0.9",
-    "top": f"audit {BIAS} --order-by age --top 0.3 --hide sex --cross children",
-    "weights": f"audit {BIAS} --weights age --metric eod",
-    "repair": f"audit {BIAS} --repair weights --hide town --hide children --hide licence",
-    "weighted-repair": f"audit {BIAS} --weights count --repair reweigh",
-    "counts": f"audit {BIAS} --weights count",
     "compare": f"compare {BIAS} --repair reweigh",
 }
-"""The command that made each further folder. It runs beside the release's tables."""
+"""The command that made each audit's folder. It runs beside the release's tables."""
+MODELS = {
+    "plain": "",
+    "deployed": "--hide sex --threshold 0.6 --repair group_weights --by sex --by town",
+    "coded": "--model boosting --categorical children --missing 2 --top 0.3",
+}
+"""The flags of each saved model."""
+RECHECKS = {
+    "splits": "gaps.csv --by age --by town",
+    "test": "people.csv --test test.csv",
+    "decisions": "gaps.csv --decisions skill --threshold 0",
+}
+"""The table and the flags of each filled-in sample."""
+STUDIES = {"blind": "compas --learner lr", "streams": "adult --learner faht"}
 PICKLED_AFTER = 700
 """Samples. By then CFSMOTE's situation test is at work, and the trees have tried to split."""
-
-
-def public_objects():
-    """Every public name with its object, the members of classes included."""
-    found = {name: getattr(fairmut, name) for name in fairmut.__all__}
-    for prefix, module in list(found.items()):
-        if inspect.ismodule(module):
-            found |= {f"{prefix}.{name}": getattr(module, name) for name in module.__all__}
-    for prefix, kind in list(found.items()):
-        for base in reversed(kind.__mro__) if inspect.isclass(kind) else ():
-            if base.__module__.startswith("fairmut"):
-                names = [n for n in vars(base) if n == "__call__" or not n.startswith("_")]
-                found |= {f"{prefix}.{name}": getattr(kind, name) for name in names}
-    return found
-
-
-def parameters(value):
-    """The name, kind and default of each public parameter; None for what has no signature."""
-    if not callable(value) or (inspect.isclass(value) and issubclass(value, Warning)):
-        return None
-    return [
-        [p.name, p.kind.name, None if p.default is p.empty else repr(p.default)]
-        for p in inspect.signature(value).parameters.values()
-        if not p.name.startswith("_")
-    ]
-
-
-def output_of(*words):
-    with contextlib.redirect_stdout(io.StringIO()) as printed, contextlib.suppress(SystemExit):
-        cli.main(list(map(str, words)))
-    return printed.getvalue()
 
 
 def run_into(folder, name):
     """Runs the command of one of the `FOLDERS`, and returns its JSON."""
     command, *words = FOLDERS[name].split()
-    table = "counted.csv" if "count" in words else "people.csv"
-    return output_of(command, table, *FLAGS, *words, "--jobs=1", "--json", "--out", folder)
+    words += ["--jobs=1", "--json", "--out", folder]
+    return json.loads(output_of(command, "people.csv", *FLAGS, *words))
 
 
-def flags(command):
-    return sorted(set(re.findall(r"--[a-z-]*[a-z]", output_of(command, "--help").split("\n\n")[0])))
+def with_recheck(name, *words):
+    """The JSON of the audit behind one of the `RECHECKS`."""
+    words = [*RECHECKS[name].split(), *FLAGS, "--metric=eod", "--jobs=1", "--json", *words]
+    return json.loads(output_of("audit", *words, "--fault=none"))
 
 
-def json_keys(value, prefix=""):
-    """The path of every key, such as `mutants.verdict`."""
-    if isinstance(value, list):
-        return {key for item in value for key in json_keys(item, prefix)}
-    if not isinstance(value, dict):
-        return set()
-    inner = {key for name, item in value.items() for key in json_keys(item, f"{prefix}{name}.")}
-    return {prefix + name for name in value} | inner
+def reproduce(study, folder, *words):
+    words = [*STUDIES[study].split(), "--scale=quick", "--jobs=1", "--results", folder, *words]
+    return output_of("reproduce", study, "--dataset", *words)
 
 
 def ids_digest(ids):
@@ -121,47 +90,74 @@ def follow(model, samples):
     return chances
 
 
-def pin(folder):
-    folder.mkdir(parents=True)
-    table = folder / "people.csv"
-    people(300).frame.to_csv(table, index=False)
-    printed = {
-        "audit": output_of("audit", table, *AUDIT, "--json", "--out", folder / "audit"),
-        "describe": output_of("describe", table, *FLAGS, "--json"),
-    }
-    people(200, seed=1).frame.to_csv(folder / "test.csv", index=False)
-    people(300).frame.assign(count=[1, 2, 4] * 100).to_csv(folder / "counted.csv", index=False)
-    with contextlib.chdir(folder), TemporaryDirectory() as scratch:
-        printed["mended"] = output_of(
-            "repair", "people.csv", *FLAGS, "--json", f"--out={scratch}/a.csv"
+def pin_tables():
+    frame = people(300).frame
+    frame.to_csv("people.csv", index=False)
+    people(200, seed=1).frame.to_csv("test.csv", index=False)
+    for place, name in enumerate(["hired", "sex", "town"]):
+        frame = frame.assign(**{name: frame[name].mask(frame.index % 17 == place)})
+    frame.to_csv("gaps.csv", index=False)
+
+
+def pin_models():
+    rows = pd.read_csv("test.csv")
+    decided = {}
+    for name, flags in MODELS.items():
+        words = [*FLAGS, *flags.split(), "--fault=none", "--jobs=1", f"--save-model={name}.pkl"]
+        output_of("audit", "people.csv", *words)
+        decided[name] = pickle.loads(Path(f"{name}.pkl").read_bytes()).predict(rows)
+    pd.DataFrame(decided).to_csv("decided.csv", index=False)
+
+
+def pin_rechecks():
+    """Every seventh label proves wrong."""
+    for name in RECHECKS:
+        with_recheck(name, "--recheck=120", f"--out=recheck-{name}")
+        path = Path(f"recheck-{name}/recheck.csv")
+        sample = pd.read_csv(path)
+        tables = sample.get("set", pd.Series("training", sample.index)).map(
+            {"training": RECHECKS[name].split()[0], "test": "test.csv"}
         )
-        for name in FOLDERS:
-            printed[name] = run_into(name, name)
-    for bulky in [*folder.rglob("*.lock"), *folder.rglob("report.html")]:
-        bulky.unlink()
+        rows = zip(tables, sample["row"], strict=True)
+        recorded = np.array([pd.read_csv(table)["hired"][row - 1] for table, row in rows])
+        is_yes = (recorded == "yes") ^ (sample.index % 7 == 0)
+        sample.assign(true_label=np.where(is_yes, "yes", "no")).to_csv(path, index=False)
+        with_recheck(name, f"--rechecked={path}", f"--out=recheck-{name}")
+
+
+def pin_results():
+    for study in STUDIES:
+        reproduce(study, "results")
     stored = {
         f"{path.parent.name}/{path.stem}": pd.read_csv(path, usecols=["id"], dtype=str)["id"]
         for path in sorted(ROOT.glob("results/*/*.csv"))
         if path.with_suffix(".json").exists()
     }
-    surface = {
-        "names": {name: parameters(value) for name, value in public_objects().items()},
-        "flags": {command: flags(command) for command in COMMANDS},
-        "json": {name: sorted(json_keys(json.loads(text))) for name, text in printed.items()},
-        "ids": {name: [len(ids), ids_digest(ids)] for name, ids in stored.items()},
-    }
-    for name, part in surface.items():
-        lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in part.items())
-        (folder / f"{name}.json").write_text(f"{{\n{lines}\n}}\n")
+    lines = (f'"{name}": [{len(ids)}, "{ids_digest(ids)}"]' for name, ids in stored.items())
+    Path("ids.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
+
+def pin_learners():
     samples = list(stream.samples(people(1000)))
     for name, model in learners().items():
         follow(model, samples[:PICKLED_AFTER])
         mid_stream = pickle.dumps(model)
         rest = samples[PICKLED_AFTER:]
-        (folder / f"{name}.pickle").write_bytes(
-            pickle.dumps((mid_stream, rest, follow(model, rest)))
-        )
+        Path(f"{name}.pickle").write_bytes(pickle.dumps((mid_stream, rest, follow(model, rest))))
+
+
+def pin(folder):
+    folder.mkdir(parents=True)
+    with contextlib.chdir(folder):
+        pin_tables()
+        for name in FOLDERS:
+            run_into(name, name)
+        pin_models()
+        pin_rechecks()
+        pin_results()
+        pin_learners()
+    for bulky in [*folder.rglob("*.lock"), *folder.rglob("report.html")]:
+        bulky.unlink()
 
 
 if __name__ == "__main__":

@@ -1,12 +1,16 @@
 """Data and paths that several test files share."""
 
+import contextlib
+import inspect
+import io
 import runpy
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from fairmut import Dataset, audit, read
+import fairmut
+from fairmut import Dataset, audit, cli, read
 
 ROOT = Path(__file__).parents[1]
 ROLES = dict(target="hired", favourable="yes", protected="sex", privileged="m")
@@ -87,3 +91,34 @@ def write_card(folder, *lines):
     roles = [f'{role} = "{value}"' for role, value in ROLES.items()]
     (folder / "loans.toml").write_text("\n".join(['file = "people.csv"', *roles, *lines]))
     return folder / "loans.toml"
+
+
+def output_of(*words):
+    with contextlib.redirect_stdout(io.StringIO()) as printed, contextlib.suppress(SystemExit):
+        cli.main(list(map(str, words)))
+    return printed.getvalue()
+
+
+def public_objects():
+    """Every public name with its object, the members of classes included."""
+    found = {name: getattr(fairmut, name) for name in fairmut.__all__}
+    for prefix, module in list(found.items()):
+        if inspect.ismodule(module):
+            found |= {f"{prefix}.{name}": getattr(module, name) for name in module.__all__}
+    for prefix, kind in list(found.items()):
+        for base in reversed(kind.__mro__) if inspect.isclass(kind) else ():
+            if base.__module__.startswith("fairmut"):
+                names = [n for n in vars(base) if n == "__call__" or not n.startswith("_")]
+                found |= {f"{prefix}.{name}": getattr(kind, name) for name in names}
+    return found
+
+
+def parameters(value):
+    """The name, kind and default of each public parameter; None for what has no signature."""
+    if not callable(value) or (inspect.isclass(value) and issubclass(value, Warning)):
+        return None
+    return [
+        [p.name, p.kind.name, None if p.default is p.empty else repr(p.default)]
+        for p in inspect.signature(value).parameters.values()
+        if not p.name.startswith("_")
+    ]

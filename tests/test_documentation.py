@@ -4,13 +4,12 @@ import inspect
 import re
 from functools import cached_property
 
-import pinning
 import pytest
-from support import ROOT
+from support import ROOT, parameters, public_objects
 
 import fairmut
 
-PUBLIC = pinning.public_objects()
+PUBLIC = public_objects()
 MODULES = {"fairmut", *(name for name, value in PUBLIC.items() if inspect.ismodule(value))}
 DOCUMENTED = {
     name: value
@@ -44,7 +43,7 @@ def test_a_public_function_or_class_is_documented_in_full(name):
     value, found = DOCUMENTED[name], sections(DOCUMENTED[name])
     described = found.get("Attributes" if name in ("Audit", "Comparison") else "Parameters", "")
     named = {word for line in re.findall(r"^\w.*", described, re.M) for word in line.split(", ")}
-    assert named == {parameter for parameter, *_ in pinning.parameters(value) or []}
+    assert named == {parameter for parameter, *_ in parameters(value) or []}
     assert ">>>" in found["Examples"]
     assert inspect.isclass(value) or "Returns" in found
 

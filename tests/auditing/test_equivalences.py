@@ -13,14 +13,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-import pinning
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from support import PLAIN_ROLES, plain, spd, true_spd
+from support import PLAIN_ROLES, output_of, plain, spd, true_spd
 
 from fairmut import Dataset, audit, models, read
 from fairmut.auditing import stages
@@ -212,7 +211,7 @@ def test_the_file_format_and_a_card_against_flags_against_python(chosen, train_f
                 for own in np.ravel(value)
             ]
             words = ["--test", test, "--fault=none", "--jobs=1", "--json"]
-            return json.loads(pinning.output_of("audit", file, *flags, *words))
+            return json.loads(output_of("audit", file, *flags, *words))
 
         expected = audited(**chosen)
         assert_alike(expected, by_command(train, PLAIN_ROLES | chosen))

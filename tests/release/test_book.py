@@ -11,13 +11,12 @@ from urllib.parse import unquote, urlsplit
 import nbformat
 import pandas as pd
 import papermill
-import pinning
 import pytest
 import yaml
 from bs4 import BeautifulSoup
 from fairlearn.metrics import MetricFrame, selection_rate, true_positive_rate
 from playwright.sync_api import expect
-from support import ROOT
+from support import ROOT, public_objects
 
 from compendium.analysis import playground
 
@@ -316,7 +315,7 @@ def test_the_api_page_links_to_the_source(visit):
 
 def test_each_example_is_copied_as_the_code_that_its_doctest_runs(visit):
     """`make test` runs each doctest with nothing imported, so the copies need not run again."""
-    docstrings = [value.__doc__ or "" for value in pinning.public_objects().values()]
+    docstrings = [value.__doc__ or "" for value in public_objects().values()]
     tested = {
         "".join(example.source for example in doctest.DocTestParser().get_examples(text)).strip()
         for text in docstrings
