@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, groupby
-from typing import Any, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fairmut.data.dataset import Dataset, is_numeric, is_whole, side_labels
 from fairmut.data.encoding import floats
-from fairmut.data.groups import Counts, Groups
+from fairmut.data.groups import BLANK, Counts, Groups
 from fairmut.data.selection import (
     Mask,
     Selection,
@@ -37,16 +37,37 @@ MOST_VALUES = 60
 MOST_GROUPS = 1000
 
 
+class Group(NamedTuple):
+    label: str
+    cells: Mask
+    """Which cells it has."""
+    maybe: Mask
+    """Those, and the cells whose rows a blank may have kept out of it."""
+    kind: Literal["asked for", "pooled", "unknown"] = "asked for"
+    """A gate must prove a group that the user asked for. Any other matters only if its rows show
+    harm: a value that is pooled into a side, or the rows with a blank, which may be one group."""
+
+
 @dataclass(frozen=True, eq=False)
 class Pair:
     """A group and the one that it is compared with."""
 
-    label: str
-    reference: str
-    cells: Mask
-    """Which cells the group has, and then which its reference has. The shape is (2, cells)."""
+    groups: tuple[Group, Group]
     columns: tuple[Hashable, ...] = ()
     """Those whose values make the two groups."""
+
+    @property
+    def label(self) -> str:
+        return self.groups[0].label
+
+    @property
+    def reference(self) -> str:
+        return self.groups[1].label
+
+    @property
+    def cells(self) -> Mask:
+        """Which cells the group has, and then which its reference has. The shape is (2, cells)."""
+        return np.array([group.cells for group in self.groups])
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,44 +80,67 @@ class Grouping:
     @classmethod
     def two_sides(cls, data: Dataset) -> Self:
         """One pair: the unprivileged group against the privileged one."""
-        pair = Pair(*side_labels(data), cells=np.eye(2, dtype=bool))
-        return cls(Groups.two_sides(data.is_privileged), [pair])
+        labels = side_labels(data)
+        codes = np.where(data.frame[data.protected].isna(), BLANK, data.is_privileged)
+        cell = np.eye(3, dtype=bool)
+        first, second = (Group(labels[n], cell[n], cell[n] | cell[BLANK]) for n in (0, 1))
+        return cls(Groups(codes, (*labels, UNKNOWN)), [Pair((first, second))])
+
+    @classmethod
+    def within_sides(cls, data: Dataset, values: Groups) -> Self:
+        """A pair for each protected value that is pooled with others, against the other side."""
+        sides = cls.two_sides(data).cells
+        cells, codes = intersect([sides, values])
+        side = codes[:, 0]
+        pairs = []
+        for cell, (own, value) in enumerate(codes):
+            if own == BLANK or (side == own).sum() > 1:
+                other = int(own != 1)
+                is_it, is_other = np.arange(len(codes)) == cell, side == other
+                label = f"{data.protected}={values.labels[value]}"
+                group = Group(label, is_it, is_it, "unknown" if own == BLANK else "pooled")
+                pairs.append(Pair((group, Group(sides.labels[other], is_other, is_other))))
+        return cls(cells, pairs)
 
     @classmethod
     def by(
-        cls,
-        data: Dataset,
-        columns: Sequence[Hashable],
-        reference: Mapping[Hashable, Selection],
-        bands: Bands,
+        cls, data: Dataset, starts: Mapping[Hashable, Any], reference: Mapping[Hashable, Selection]
     ) -> Self:
-        """A pair for every value of each column, and for every combination of values."""
-        values = {name: values_of(data, name, bands.get(name)) for name in columns}
+        """A pair for every value of each column, and for every combination of values.
+
+        `starts` has each column's `band_starts`.
+        """
+        columns = list(starts)
+        values = {name: values_of(data, name, starts[name]) for name in columns}
         for name, found in values.items():
             _require_few(name, found)
         reference_code = {n: _reference(data, n, values[n], reference.get(n)) for n in columns}
         cells, codes_by_cell = intersect(list(values.values()))
         by_column = dict(zip(columns, codes_by_cell.T, strict=True))
+        is_blank = data.frame[columns].isna().groupby(cells.codes).any()
 
-        def group(wanted: Mapping[Hashable, int]) -> tuple[str, Mask]:
-            """The label and the cells of the group that has these codes."""
+        def group(wanted: Mapping[Hashable, int]) -> Group:
+            """The one that has these codes."""
             label = ", ".join(f"{n}={values[n].labels[code]}" for n, code in wanted.items())
-            return label, np.all([by_column[n] == code for n, code in wanted.items()], axis=0)
+            agrees = np.column_stack([by_column[n] == code for n, code in wanted.items()])
+            blank = is_blank[list(wanted)].to_numpy()
+            own = np.asarray(agrees.all(axis=1))
+            if blank[own].any():
+                return Group(label, own, own, "unknown")
+            return Group(label, own, (agrees | blank).all(axis=1))
 
-        cell_labels = (group(dict(zip(columns, codes, strict=True)))[0] for codes in codes_by_cell)
-        cells = Groups(cells.codes, tuple(cell_labels))
+        labels = (group(dict(zip(columns, codes, strict=True))).label for codes in codes_by_cell)
+        cells = Groups(cells.codes, tuple(labels))
         pairs = []
         subsets = (c for size in range(len(columns)) for c in combinations(columns, size + 1))
         for names in subsets:
-            their_label, their_cells = group({name: reference_code[name] for name in names})
-            if not their_cells.any():
-                raise InputError(f"No row is in the reference group {their_label}. Name another.")
+            theirs = group({name: reference_code[name] for name in names})
+            if not theirs.cells.any():
+                raise InputError(f"No row is in the reference group {theirs.label}. Name another.")
             for codes in np.unique(np.column_stack([by_column[name] for name in names]), axis=0):
-                label, own_cells = group(dict(zip(names, codes, strict=True)))
-                if label != their_label:
-                    pairs.append(
-                        Pair(label, their_label, np.array([own_cells, their_cells]), names)
-                    )
+                own = group(dict(zip(names, codes, strict=True)))
+                if own.label != theirs.label:
+                    pairs.append(Pair((own, theirs), names))
             if len(pairs) > MOST_GROUPS:
                 raise InputError(f"That makes over {MOST_GROUPS:,} groups. Name fewer columns.")
         return cls(cells, pairs)
@@ -115,15 +159,12 @@ class Grouping:
         pairs = []
         for columns, same_kind in groupby(self.pairs, key=lambda pair: pair.columns):
             own = list(same_kind)
-            groups = {own[0].reference: own[0].cells[1]} | {p.label: p.cells[0] for p in own}
-            best = own[0].reference
+            best = own[0].groups[1]
+            groups = [best, *(pair.groups[0] for pair in own)]
             if set(columns).isdisjoint(exempt):
-                best = max(groups, key=lambda label: merit(groups[label]))
-            pairs += [
-                Pair(label, best, np.array([cells, groups[best]]), columns)
-                for label, cells in groups.items()
-                if label != best
-            ]
+                known = (group for group in groups if group.kind != "unknown")
+                best = max(known, key=lambda group: merit(group.cells))
+            pairs += [Pair((group, best), columns) for group in groups if group is not best]
         return type(self)(self.cells, pairs)
 
 
@@ -164,10 +205,9 @@ def sum_by_pair(pairs: Sequence[Pair], by_cell: Counts) -> Counts:
     return np.asarray(np.einsum("psc,rcij->prsij", members, by_cell, optimize=True))
 
 
-def values_of(data: Dataset, name: Hashable, cuts: Sequence[float] | None = None) -> Groups:
-    """A group for each value or band of one column. Rows with a blank come last."""
+def values_of(data: Dataset, name: Hashable, starts: Any) -> Groups:
+    """A group for each value of one column, or each band that `starts`. Blanks come last."""
     column = as_typed(data.frame[name])
-    starts = band_starts(data, name, cuts)
     if starts is not None:
         # A band is named after the least and the greatest number in it, as in 30..40.
         bands = _band_of(column, starts)
@@ -227,11 +267,6 @@ def meant(data: Dataset, name: Hashable, typed: Selection) -> Selection:
     return typed if is_literal else roles.selection(typed, distinct, data.names.get(name))
 
 
-def codes_of(column: pd.Series, starts: Any) -> NDArray[np.intp]:
-    """A code for each value or band, and -1 for a blank."""
-    return np.asarray((column if starts is None else _band_of(column, starts)).factorize()[0])
-
-
 def band_starts(data: Dataset, name: Hashable, cuts: Sequence[float] | None) -> Any:
     """The numbers at which a new band starts; None if the column is judged value by value."""
     column = data.frame[name]
@@ -246,7 +281,9 @@ def band_starts(data: Dataset, name: Hashable, cuts: Sequence[float] | None) -> 
         return None
 
     numbers = floats(as_typed(column))
-    if name == data.protected and any(isinstance(p, pd.Interval) for p in parts(data.privileged)):
+    if name == data.protected:
+        if not any(isinstance(part, pd.Interval) for part in parts(data.privileged)):
+            return None  # single values are codes
         # A band ends wherever the side changes.
         distinct, first_rows = np.unique(numbers, return_index=True)
         return distinct[1:][np.diff(data.is_privileged[first_rows])]

@@ -14,13 +14,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import is_regressor
-from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
-from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from fairmut import calling
@@ -29,7 +26,7 @@ from fairmut.data.encoding import TableEncoder
 from fairmut.data.groups import Counts
 from fairmut.data.selection import Mask, Selection, matches, selects
 from fairmut.errors import InputError, listing, require_choice
-from fairmut.seeding import global_seed, parts_of, seeded
+from fairmut.seeding import global_seed, seeded
 
 Scores: TypeAlias = NDArray[np.float64]
 
@@ -41,20 +38,6 @@ NAMED = {
     "mlp": make_pipeline(TableEncoder(), MLPClassifier(early_stopping=True)),
 }
 SAVED = (".joblib", ".pkl", ".pickle")
-STEADY_PARTS = (
-    Pipeline,
-    ColumnTransformer,
-    TableEncoder,
-    OneHotEncoder,
-    StandardScaler,
-    SimpleImputer,
-    LogisticRegression,
-)
-
-
-def is_steady(model: Any) -> bool:
-    """Whether a model's scores are known to change smoothly with its training rows."""
-    return all(type(part) in STEADY_PARTS for part in parts_of(model))
 
 
 def load(name: str, folders: Collection[Path] = (), **offered: Any) -> Any:

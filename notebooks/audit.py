@@ -30,7 +30,7 @@ metric = "spd"
 limit = None
 tolerate = None
 min_ratio = None
-strict = False
+strict = True
 min_rows = None
 plain_text = False
 faults = None  # a name, module:function or none; or a list of them
@@ -38,7 +38,6 @@ rates = None
 hide = ()
 categorical = ()
 split_by = None
-cross = None
 by = ()  # a column, or a list of them
 reference = None  # these three are dicts by column; give them with papermill's -y
 bands = None
@@ -53,7 +52,7 @@ rechecked = None  # a filled-in sample of true labels
 recheck = None  # so many rows to re-examine are drawn, and written into the folder out
 max_minutes = None
 out = None
-save_model = None  # a file for the trained model, unless the gate fails
+save_model = None  # a file for the trained model, if the gate is passed
 seed = 0
 n_jobs = -1
 scheduler = None
@@ -74,11 +73,9 @@ if out is None and (dataset, model) == ("german", "logistic"):
 # %%
 from pathlib import Path
 
-import joblib
-
 import fairmut
 from fairmut import models
-from fairmut.cli.audit import save_sample
+from fairmut.cli import audit as saving
 from fairmut.io.rereading import read_like
 
 roles = dict(target=target, favourable=favourable, unfavourable=unfavourable)
@@ -87,7 +84,7 @@ roles |= dict(where=where)
 
 options = dict(metric=metric, limit=limit, min_ratio=min_ratio, tolerate=tolerate)
 options |= dict(strict=strict, min_rows=min_rows, faults=faults, rates=rates, aim=aim)
-options |= dict(by=by, reference=reference, bands=bands, hide=hide, cross=cross)
+options |= dict(by=by, reference=reference, bands=bands, hide=hide)
 options |= dict(categorical=categorical, plain_text=plain_text, weights=weights)
 options |= dict(split_by=split_by, order_by=order_by, threshold=threshold, top=top)
 options |= dict(decisions=decisions, accepted=accepted, rechecked=rechecked)
@@ -98,10 +95,10 @@ data = fairmut.read(dataset, **roles, categorical=categorical)
 if test is not None:
     options["test"] = read_like(test, data)
 result = fairmut.audit(data, models.load(model), **options)
-if save_model is not None and result.passed is not False:
-    joblib.dump(result.final_model(), save_model)
+if save_model is not None:
+    saving.save_model(result, Path(save_model))
 if recheck is not None:
-    save_sample(result, recheck, Path(out or "."))
+    saving.save_sample(result, recheck, Path(out or "."))
 
 # %% tags=["remove-input"]
 gaps = result.scores.query("fault == 'none'").get(metric)

@@ -11,6 +11,7 @@ import pandas as pd
 
 import fairmut
 from fairmut import Dataset, audit, cli, read
+from fairmut.auditing.tally import Support
 
 ROOT = Path(__file__).parents[1]
 ROLES = dict(target="hired", favourable="yes", protected="sex", privileged="m")
@@ -46,6 +47,19 @@ def plain(rows, seed=0):
     x, z = rng.normal(size=rows) + 0.8 * g, rng.normal(size=rows)
     y = rng.random(rows) < 1 / (1 + np.exp(0.8 - 2 * x - 0.5 * z))
     return pd.DataFrame({"x": x.round(4), "z": z.round(4), "g": g, "y": y * 1})
+
+
+def yes_or_no(mask):
+    return np.where(mask, "yes", "no")
+
+
+def loans(rows, seed=0, lag=0.0):
+    """Two numbers predict the label, and women's log odds are lower by `lag`."""
+    rng = np.random.default_rng(seed)
+    sex = rng.choice(["male", "female"], rows)
+    a, b = rng.normal(size=(2, rows)).round(4)
+    good = rng.random(rows) < 1 / (1 + np.exp(lag * (sex == "female") - 1.5 * a - b))
+    return pd.DataFrame(dict(sex=sex, a=a, b=b, y=yes_or_no(good)))
 
 
 def baseline(train, model="logistic", test=None, **options):
@@ -122,3 +136,9 @@ def parameters(value):
         for p in inspect.signature(value).parameters.values()
         if not p.name.startswith("_")
     ]
+
+
+def support_of(members, truth, weights=None, clusters=None):
+    """`members` says which rows a group has, and then which its reference has."""
+    cells = members[0] + 2 * members[1]
+    return Support.of_pairs([np.eye(3, dtype=bool)[1:]], cells, truth, weights, clusters)[0]

@@ -19,12 +19,10 @@ from fairmut.auditing.plan.splits import TEST_SIZE
 from fairmut.auditing.tally import REPEATS
 from fairmut.data.groups import Counts
 from fairmut.intervals import t_interval
-from fairmut.models import is_steady
 from fairmut.studies import Results
 from fairmut.studies.protocols.calibration.repeats import (
     DISTINCT,
     EXACT,
-    LEARNERS,
     counts_of,
     mean_gap,
 )
@@ -34,6 +32,8 @@ MARGIN = 0.02
 SIZES = (0, 0.5, 0.9, 0.95, 0.99, 1, 1.01, 1.05, 1.1, 1.5, 2, 3)
 """True effects, in margins. At 1 both verdicts count as wrong, as the limit from either side."""
 RARE_SIZES = (0.5, 1, 1.5, 2, 3)
+STRIKES = {"fifth": 0.2, "tenth": 0.1, "twentieth": 0.05}
+"""The shares of the repeats in which a fault does all its harm."""
 MARGINS = (0.005, 0.1)
 """The least and the most that the margin is moved to, to meet a stored fault's own effect."""
 AUDITS = 1000
@@ -91,6 +91,12 @@ class Family:
             return None
         return self._mixed(self.harmless, strongest, size)
 
+    def striking(self, share: float) -> Counts:
+        """The strongest fault in this share of the repeats, and none at all in the others."""
+        struck = round(share * len(self.baseline))
+        strongest = max(self.faults.values(), key=self.size)
+        return np.concatenate([strongest[:struck], self.baseline[struck:]])
+
     def _mixed(self, weaker: Counts, stronger: Counts, size: float) -> Counts:
         def with_strong(repeats: int) -> Counts:
             return np.concatenate([stronger[:repeats], weaker[repeats:]])
@@ -103,7 +109,7 @@ class Family:
         """The same family, judged by a margin that is exactly this fault's effect."""
         test = self.test
         margin = self.size(pool) * test.margin
-        moved = EffectTest.of(test.metric, margin, test.distinct_scores, is_steady=test.is_steady)
+        moved = EffectTest.of(test.metric, margin, test.distinct_scores)
         return replace(self, test=moved)
 
     def replay(self, pools: list[Counts], **changes: Any) -> dict[str, Any]:
@@ -144,9 +150,8 @@ def families(power: Results) -> Iterator[tuple[dict[str, Any], Family]]:
         pools = {(r["fault"], r["rate"]): counts_of(r) for _, r in rows.iterrows()}
         baseline = pools.pop(("none", 0))
         distinct = {rate.classes: int(rows[column].iloc[0]) for column, rate in DISTINCT.items()}
-        steady = is_steady(LEARNERS[keys["learner"]])
         for metric in GAPS:
-            test = EffectTest.of(metric, MARGIN, distinct, is_steady=steady)
+            test = EffectTest.of(metric, MARGIN, distinct)
             yield keys | {"metric": metric}, Family(test, baseline, pools)
 
 
@@ -164,18 +169,23 @@ def power(results: Results, *, plain: bool = False) -> pd.DataFrame:
 def _trials(family: Family) -> Iterator[dict[str, Any]]:
     """Each `kind` of fault, at each `size`, in each sort of `audit`.
 
-    A fault is audited `alone`; or as one of the mutants of the `default` audit; or, where that
-    changes the rules, alone and as the user's own `function`.
+    A fault is audited `alone`, or as one of the mutants of the `default` audit.
     """
     yield dict(kind="stored", audit="together") | family.replay(list(family.faults.values()))
+    for kind, share in STRIKES.items():
+        pool = family.striking(share)
+        if MARGINS[0] <= family.size(pool) * MARGIN:
+            yield dict(kind=kind, size=1, audit="alone") | family.with_margin_at(pool).replay(
+                [pool]
+            )
+        if family.size(pool) > 1:
+            yield dict(kind=kind, size=family.size(pool), audit="alone") | family.replay([pool])
     for kind, size, pool in _faults(family):
         keys = dict(kind=kind, size=size)
         judged = family.with_margin_at(pool) if size == 1 else family
         yield keys | dict(audit="alone") | judged.replay([pool])
         if size == 1:
             yield keys | dict(audit="default") | judged.replay([pool], mutants=DEFAULT_MUTANTS)
-        if kind == "rare" and family.test.is_steady:
-            yield keys | dict(audit="function") | judged.replay([pool], is_steady=False)
 
 
 def _faults(family: Family) -> Iterator[tuple[str, float, Counts]]:
@@ -192,7 +202,7 @@ def _faults(family: Family) -> Iterator[tuple[str, float, Counts]]:
 def _plain_trials(family: Family) -> Iterator[dict[str, Any]]:
     """Graded faults beyond the margin, judged with no room for jumps."""
     smooth = dict.fromkeys(family.test.distinct_scores, 10**9)
-    without_room = EffectTest.of(family.test.metric, MARGIN, smooth, is_steady=True)
+    without_room = EffectTest.of(family.test.metric, MARGIN, smooth)
     family = replace(family, test=without_room)
     for size in SIZES:
         if size >= 1.1 and (pool := family.graded(size)) is not None:

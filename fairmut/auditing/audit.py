@@ -28,13 +28,12 @@ def audit(
     limit: float | None = None,
     tolerate: float | None = None,
     min_ratio: float | None = None,
-    strict: bool = False,
+    strict: bool = True,
     min_rows: int | None = None,
     hide: Iterable[Hashable] = (),
     categorical: Iterable[Hashable] = (),
     plain_text: bool = False,
     split_by: Hashable | None = None,
-    cross: Hashable | None = None,
     by: Iterable[Hashable] = (),
     reference: Mapping[Hashable, Selection] | None = None,
     bands: Mapping[Hashable, Sequence[float]] | None = None,
@@ -80,14 +79,15 @@ def audit(
         The smallest change of the gap that matters.
     limit, tolerate
         A gate: the absolute gap must be at most `limit`, also under faults up to `tolerate`,
-        which is added to the rates. A group of `by` fails it only on the evidence of its rows.
+        which is added to the rates. That goes for the two sides, and for each group of `by`.
     min_ratio
         A gate on the selection rates: the lower must be at least this share of the higher, such as
         0.8. It may stand beside `limit`, and `tolerate` applies to it too. With `by` and no
         `reference`, each group is held against the one that is selected most.
     strict
         Pass the gate only if that is proven: every 95% interval is within the limits, and nothing
-        casts doubt on the data, the model or the test set.
+        casts doubt on the data, the model or the test set. With `False`, it is enough that nothing
+        is shown to be beyond them, and that the two sides' estimate is within.
     min_rows
         A group with fewer scored rows is `not judged`: it is listed, but counts for neither the
         gate nor the headline.
@@ -100,8 +100,6 @@ def audit(
         columns by that dtype.
     split_by
         A column, hidden from the model, whose rows stay on one side of each split.
-    cross
-        A column to cross with the protected one in `Audit.groups`.
     by
         Columns whose every value, and every combination of values, is judged as a group of its own.
     reference

@@ -1,5 +1,6 @@
 """Several candidates, audited on the same splits, mutants and attacked columns."""
 
+import copy
 import json
 import os
 import re
@@ -150,11 +151,11 @@ def carry_out(data: Dataset, candidates: Mapping[str, Any], options: Options) ->
     audits = {name: run.audit for name, run in found.items()}
     overview = pd.DataFrame(_overview(name, audit) for name, audit in audits.items())
 
-    def joint(first: str, second: str) -> Spread | None:
+    def joint(first: str, second: str, metric: str) -> Spread | None:
         ours, theirs = found[first].decisions, found[second].decisions
-        return (
-            None if ours is None or theirs is None else counting.joint(plans[first], ours, theirs)
-        )
+        if ours is None or theirs is None:
+            return None
+        return counting.joint(plans[first], ours, theirs, metric)
 
     paired = differences.table({name: run.judgement for name, run in found.items()}, joint)
     result = Comparison(audits, overview.astype({"passed": "boolean"}), paired)
@@ -191,6 +192,8 @@ def _recorded(
             "A comparison of recorded decisions takes --decisions for each of two or more columns, "
             "labels in --target, and no model."
         )
+    data = copy.copy(data)
+    data.hide += tuple(columns)  # so that no candidate's sample shows another's decisions
     found = {str(n): Recorded.of(data, "logistic", replace(options, decisions=n)) for n in columns}
     if len(data.frame[columns].isna().drop_duplicates().T.drop_duplicates()) > 1:
         raise InputError(

@@ -27,7 +27,7 @@ class Criteria:
     limit: float | None = None
     tolerate: float | None = None
     min_ratio: float | None = None
-    strict: bool = False
+    strict: bool = True
     min_rows: int | None = None
 
     def __post_init__(self) -> None:
@@ -51,9 +51,11 @@ class Criteria:
             raise InputError(
                 "--tolerate says how far a limit must hold. Add --limit or --min-ratio."
             )
-        if self.strict and not self.limits:
+        if self.metric == RATIO and self.limit is not None and self.limit >= 0.5:
             raise InputError(
-                "--strict says how surely a limit must hold. Add --limit or --min-ratio."
+                f"On a ratio, --limit {self.limit:g} would pass every ratio down to "
+                f"{1 - self.limit:.3g}. To demand at least {self.limit:g}, use --min-ratio "
+                f"{self.limit:g} (min_ratio= in Python)."
             )
 
     @property

@@ -1,8 +1,6 @@
 """Keeps an older result in an audit's folder from being taken for that of a run that failed."""
 
-import csv
 import os
-from collections.abc import Iterable
 from pathlib import Path
 
 RESULTS = ("report.html", "audit.json", "mutants.csv", "comparison.json")
@@ -25,12 +23,3 @@ def forget_outdated(folder: str | os.PathLike[str]) -> None:
     """For when there is a new result."""
     for name in RESULTS:
         Path(folder, name + OUTDATED).unlink(missing_ok=True)
-
-
-def may_hold_answers(path: Path, own_columns: Iterable[object]) -> bool:
-    """Whether a list of rows to recheck has a column beside the data's, so that it must be kept."""
-    if not path.is_file():
-        return False
-    with path.open(encoding="utf-8", errors="replace", newline="") as file:
-        headings = next(csv.reader(file), [])
-    return not {"row", *map(str, own_columns)} >= {heading.lstrip("'") for heading in headings}

@@ -28,7 +28,6 @@ class Options:
     categorical: Iterable[Hashable]
     plain_text: bool
     split_by: Hashable | None
-    cross: Hashable | None
     by: Iterable[Hashable]
     reference: Mapping[Hashable, Selection] | None
     bands: Bands | None

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from fairmut.auditing.folder import forget_outdated, may_hold_answers
+from fairmut.auditing.folder import forget_outdated
 from fairmut.auditing.report import advice, fault_verdicts, headline, page, terminal
 from fairmut.auditing.report.people import Words
 from fairmut.auditing.tables import AuditTables
@@ -39,27 +39,25 @@ class Audit(AuditTables):
         `reference`, from `low` to `high`, and the two rates. `status` is `within`, `beyond`,
         `probably beyond`, `unproven`, `too small` or `not judged`, by the limit or else by the
         margin. `rows_needed` is about how many rows would show a group with no gap to be within it.
-        With `decisions`, the gap lies from `least` to `most` however the rows of unknown group are
-        divided.
+        The estimate lies from `least` to `most` wherever the rows with a blank cell fall.
     effects
         One row per mutant and group, with the `effect` on that group's gap, its `verdict` and any
         `cause`.
     evidence
         One row per flaw that can be counted in the data, under the name of its `fault`.
     scores
-        One row per trained model. Recorded decisions get one row, with their counts.
+        One row per trained model, or one for recorded decisions, with its scores on the test rows
+        that have no blank label or group.
     notes
         What was dropped, set aside or found suspect.
     objections
         The reasons why the gate fails or, without a gate, why any would.
     doubts
-        The reasons why the gate's outcome is not proven. A strict gate fails on these too.
+        The reasons why the gate's outcome is not proven. They stop it, unless `strict=False`.
     settings
         What is needed to repeat the audit: the roles, the options and the libraries' versions.
     meanings
         What each fault does, in words.
-    suspects
-        The rows that `recheck(rate)` draws from.
     true_scores
         With `rechecked`: like `baseline`, against the true labels as the sample estimates them.
         The gate and `gaps` then go by the true labels too.
@@ -88,8 +86,8 @@ class Audit(AuditTables):
         """Train the audited procedure on all training rows, to be shipped.
 
         It has the audit's columns, weights, repair and decision rule. With `test` or `order_by`,
-        the test rows stay out, and its decisions on them give the audit's gap. If the gate has
-        failed, you get a warning.
+        the test rows stay out, and its decisions on them give the audit's gap. If the gate
+        was not passed, you get a warning.
 
         Returns
         -------
@@ -114,63 +112,41 @@ class Audit(AuditTables):
                 "This audit is of recorded decisions, so it has no model to hand over."
             )
         if self.passed is False:
-            warnings.warn("This model has failed its gate.", stacklevel=2)
+            warnings.warn("This model has not passed its gate.", stacklevel=2)
         return self._train()
 
-    def recheck(
-        self, rate: float | None = None, *, rows: int | None = None, seed: int = 0
-    ) -> pd.DataFrame:
+    def recheck(self, *, rows: int, seed: int = 0) -> pd.DataFrame:
         """Draw rows whose labels someone should re-examine, since wrong labels can't be seen.
-
-        With `rows`, the sample measures the wrong labels in every group. Without, it is the fewest
-        of the unprivileged group's unfavourable rows that can rule out a bias: if none of them
-        proves wrong, then with 95% confidence the bias is below the `rate`.
 
         Parameters
         ----------
-        rate
-            The share of that group's truly favourable rows that may be recorded as unfavourable. By
-            default `label_bias_bound`: the highest rate found safe, or else the breaking point.
         rows
-            The size of a sample for `audit(rechecked=...)`. If this audit has one already, the new
-            one holds it, with its labels.
+            The size of the sample, which is for `audit(rechecked=...)`. If this audit has one
+            already, the new one holds it, with its labels.
         seed
             For the draw.
 
         Returns
         -------
         pandas.DataFrame
-            Rows of the data, under their index. With `rows`, they have three more columns: `row`,
-            their number in your file; `check`, by which a mix-up shows; and `true_label`, to be
-            filled in. With `test`, `set` says which table a row is from, and joins the index if
-            the two tables share labels.
+            Under the data's index: `row`, the number in your file; `check`, by which a mix-up
+            shows; the group and up to three features to know the row by; and `true_label`, to be
+            filled in. It is blind, so it shows neither the recorded label nor a decision. With
+            `test`, `set` says which table a row is from, and joins the index if the two tables
+            share labels.
 
         Examples
         --------
         >>> from fairmut import audit, datasets
-        >>> result = audit(datasets.load("german"), faults=[])
-        >>> len(result.recheck(0.1))
-        12
-        >>> sample = result.recheck(rows=200)
-        >>> measured = audit(datasets.load("german"), faults=[], rechecked=sample["credit"])
-        >>> int(measured.wrong_labels["wrong"].sum())  # we gave the recorded labels back
+        >>> german = datasets.load("german")
+        >>> sample = audit(german, faults=[]).recheck(rows=200)
+        >>> labels = german.frame.loc[sample.index, "credit"]  # we give the recorded ones back
+        >>> int(audit(german, faults=[], rechecked=labels).wrong_labels["wrong"].sum())
         0
         """
         if self._draw is None:
             raise InputError("The table has no labels to recheck. Name their column with --target.")
-        if rows is not None:
-            if rate is not None:
-                raise InputError("rate and rows each say how many rows to draw. Give one of them.")
-            return self._draw(rows, seed=seed)
-        rate = self.label_bias_bound if rate is None else rate
-        if rate is None:
-            raise InputError(
-                "This audit found neither a safe rate of label_bias nor a breaking point. Audit "
-                "that fault at more rates, or name a rate, as in recheck(0.05)."
-            )
-        if not (isinstance(rate, int | float) and 0 < rate <= 1):
-            raise InputError(f"rate is a share above 0 and up to 1, such as 0.05, not {rate!r}.")
-        return self.suspects.rows.iloc[self.suspects.drawn(rate, seed)]
+        return self._draw(rows, seed)
 
     def to_dict(self) -> dict[str, Any]:
         """Turn the result into plain values.
@@ -216,13 +192,12 @@ class Audit(AuditTables):
         }
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write `report.html`, `audit.json`, `mutants.csv` and `recheck.csv`.
+        """Write `report.html`, `audit.json` and `mutants.csv`.
 
         Parameters
         ----------
         folder
-            Where they go. It is made if it doesn't exist. A `recheck.csv` that has a column which
-            the data lacks is left as it is, since that may hold someone's answers.
+            Where they go. It is made if it doesn't exist.
         """
         self._save(Path(folder))
 
@@ -232,11 +207,6 @@ class Audit(AuditTables):
         store.replace(folder / "report.html", report.encode())
         store.replace(folder / "audit.json", json.dumps(self.to_dict(), indent=2).encode())
         store.replace(folder / "mutants.csv", store.as_csv(self.table))
-        listed = folder / "recheck.csv"
-        if not may_hold_answers(listed, self.suspects.rows.columns):
-            listed.unlink(missing_ok=True)  # it would be another audit's
-            if (rate := self.label_bias_bound) is not None:
-                store.replace(listed, store.as_csv(self.suspects.listed(rate)))
         forget_outdated(folder)
 
     def __repr__(self) -> str:

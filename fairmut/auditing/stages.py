@@ -19,20 +19,19 @@ from functools import partial
 from os import fspath
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 import sklearn
 
-from fairmut.auditing.fit import counting, handover, hints, job, pilot, recorded
+from fairmut.auditing.fit import counting, handover, hints, job, pilot
 from fairmut.auditing.fit.fits import Counted, Fits
 from fairmut.auditing.fit.pilot import Behaviour
 from fairmut.auditing.judge import effects
 from fairmut.auditing.judge.judgement import Judgement
 from fairmut.auditing.plan.decisions import Recorded
-from fairmut.auditing.plan.plan import Plan, aimed_rows
+from fairmut.auditing.plan.plan import Plan
 from fairmut.auditing.plan.settings import settings_of
-from fairmut.auditing.rechecking import Suspects
 from fairmut.auditing.report import sentences
 from fairmut.auditing.result import Audit
 from fairmut.auditing.tally import REPEATS
@@ -63,13 +62,13 @@ def deadline(minutes: float | None) -> float:
 class Run(NamedTuple):
     audit: Audit
     judgement: Judgement
-    decisions: Mask | None
+    decisions: Any
     """For a comparison on a fixed test set: those of the baseline's first fit, row by row."""
 
 
 def run(plans: Sequence[Plan], until: float) -> list[Run]:
     """The plans share the time `until` the deadline, and the columns that their faults strike."""
-    for warning in sentences.of(filter(_is_likely_a_mistake, plans[0].findings)):
+    for warning in sentences.of(own for own in plans[0].findings if own.kind == "edited_labels"):
         warnings.warn(warning, stacklevel=4)
 
     with ExitStack() as stack:
@@ -85,7 +84,8 @@ def run(plans: Sequence[Plan], until: float) -> list[Run]:
             plan.require_a_tolerated_fault()
             behaviour = behaviours[place]
             learner = replace(plan.learner, draws_rows=behaviour.draws_rows)
-            fits = Fits(replace(plan, learner=learner), trainers[place])
+            rows = replace(plan.rows, unscored=behaviour.unscored)
+            fits = Fits(replace(plan, learner=learner, rows=rows), trainers[place])
             own_deadline = _share_of_time(until, 1 / (len(plans) - place))
             trainers[place].workers.cut_off = _cut_off(own_deadline)
             _train(fits, behaviour, own_deadline)
@@ -101,13 +101,12 @@ def run(plans: Sequence[Plan], until: float) -> list[Run]:
 
 def judge(given: Recorded) -> Run:
     """Decisions that are recorded already need only to be counted."""
-    plan = given.plan
-    for warning in sentences.of(filter(_is_likely_a_mistake, plan.findings)):
-        warnings.warn(warning, stacklevel=4)
-    counts = recorded.counted(given)
-    judgement = Judgement(recorded.tally(given, counts), plan.options.criteria)
-    result = _report(counts, judgement, list(judgement.findings))
-    return Run(result, judgement, given.accepted[: len(plan.rows.data)])
+    counts = counting.of_recorded(given)
+    tally = counting.tally(counts, None, given.decisions)
+    judgement = Judgement(tally, given.plan.options.criteria)
+    accepted = given.decisions[: len(given.plan.rows.data)] == 1
+    result = _report(counts, judgement, list(judgement.findings), accepted)
+    return Run(result, judgement, given.decisions)
 
 
 @contextmanager
@@ -116,18 +115,13 @@ def trainer_for(plan: Plan) -> Iterator[Trainer]:
     options = plan.options
     with (
         TemporaryDirectory() if options.out is None else nullcontext(fspath(options.out)) as folder,
-        Workers(lambda: plan.rows.data, n_jobs=options.n_jobs, scheduler=options.scheduler) as pool,
+        Workers(
+            lambda: plan.rows.everyone, n_jobs=options.n_jobs, scheduler=options.scheduler
+        ) as pool,
     ):
         Path(folder).mkdir(parents=True, exist_ok=True)
         pool.callback(job.forget)
         yield Trainer(pool, Store(Path(folder, "scores.csv")), plan.checksum)
-
-
-def _is_likely_a_mistake(finding: Finding) -> bool:
-    """Such a finding is also warned of, before any training."""
-    if finding.kind == "limit_on_a_ratio":
-        return bool(finding.facts["limit"] >= 0.5)
-    return finding.kind == "edited_labels"
 
 
 def _with_columns_chosen(plans: Sequence[Plan], behaviours: list[Behaviour]) -> Sequence[Plan]:
@@ -175,22 +169,23 @@ def _judge(fits: Fits, behaviour: Behaviour) -> Judgement:
     return Judgement(counting.tally(fits, behaviour), fits.plan.options.criteria)
 
 
-def _report(fits: Counted, judgement: Judgement, findings: list[Finding]) -> Audit:
+def _report(fits: Counted, judgement: Judgement, findings: list[Finding], *secrets: Mask) -> Audit:
+    """A recheck must not give the `secrets` away."""
     plan = fits.plan
     has_a_model = plan.model is not None
-    training = plan.rows.training if has_a_model else plan.rows.data
+    training = plan.rows.training
     findings = [*plan.findings, *findings]
     (sides,) = plan.groups.sides.pairs
     favourable = in_words(training, training.target, training.favourable)
     if training.target not in training.names:
         favourable = f"{training.target}: {favourable}"
-    draw = partial(plan.sample.enlarged, importance=judgement.importance())
+    draw = partial(plan.sample.enlarged, importance=judgement.importance(), secrets=secrets)
     # A group that is beyond the limit, or probably is, leads the summary.
     findings.sort(key=lambda found: found.kind not in ("groups_beyond", "groups_probably_beyond"))
     return Audit(
         table=judgement.table,
         baseline=judgement.baseline,
-        groups=judgement.groups,
+        groups=judgement.tally.values,
         gaps=judgement.gaps,
         effects=judgement.effects,
         scores=fits.table,
@@ -200,13 +195,13 @@ def _report(fits: Counted, judgement: Judgement, findings: list[Finding]) -> Aud
         objections=sentences.of(findings, "objection"),
         settings=settings_of(plan),
         meanings={mutant.fault: mutant.meaning for mutant in plan.mutants},
-        suspects=Suspects(training, aimed_rows(training, plan.aim), plan.rows.hidden),
         true_scores=judgement.true_scores,
         wrong_labels=plan.sample.wrong_labels(),
         _tipping=judgement.tipping_point,
         _findings=findings,
         _gated=judgement.gated,
         _sides=(sides.label, sides.reference),
+        _flips_labels={own.key["fault"] for own in judgement.tally.mutants if own.flipped},
         _pools_values=judgement.tally.pools_values,
         _favourable=favourable,
         _invocation=plan.options.invocation,

@@ -9,7 +9,6 @@ from fairmut.auditing.invocation import Invocation
 from fairmut.auditing.judge import breaking_points
 from fairmut.auditing.judge.gaps import SMALL
 from fairmut.auditing.judge.tipping import TippingPoint
-from fairmut.auditing.rechecking import Suspects
 from fairmut.findings import Finding
 from fairmut.metrics import METRICS
 
@@ -30,7 +29,6 @@ class AuditTables:
     doubts: tuple[str, ...]
     settings: dict[str, Any]
     meanings: dict[str, str]
-    suspects: Suspects
     true_scores: pd.DataFrame | None
     wrong_labels: pd.DataFrame | None
     # The rest is for the report alone.
@@ -40,6 +38,8 @@ class AuditTables:
     """Like `gaps`, but of the ratio if that alone has a limit."""
     _sides: tuple[str, str]
     """The labels of the unprivileged and of the privileged side."""
+    _flips_labels: set[str]
+    """The faults that did so."""
     _pools_values: bool
     _favourable: str
     """That outcome, in words."""
@@ -75,7 +75,7 @@ class AuditTables:
 
     @property
     def proven(self) -> bool | None:
-        """Whether the gate is passed beyond doubt, as `strict` demands; None without a limit."""
+        """Whether it is passed beyond doubt, which a lenient gate doesn't demand."""
         return self.passed and not self.doubts
 
     @property
@@ -97,8 +97,3 @@ class AuditTables:
         the smallest rate shown to move any group. `rank` 1 is the most dangerous fault.
         """
         return breaking_points.table(self.table, self.effects, self.evidence)
-
-    @property
-    def label_bias_bound(self) -> float | None:
-        """The highest rate of label bias that was found safe, or else the breaking point."""
-        return breaking_points.rate_to_rule_out("label_bias", self.table, self.effects)

@@ -15,7 +15,7 @@ from scipy import sparse
 from fairmut.data.groups import Counts
 from fairmut.data.selection import Mask
 from fairmut.grouping import Pair
-from fairmut.metrics import Rate, ratio
+from fairmut.metrics import METRICS, Rate, ratio
 
 REPEATS = 40
 """Of the baseline, and the most that a mutant usually gets."""
@@ -92,12 +92,6 @@ class Support:
     """Where the decisions are known row by row: over the clusters, with a part for each count."""
 
     @classmethod
-    def of(cls, members: Mask, truth: Mask, weights: Any = None, clusters: Any = None) -> Self:
-        """`members` says which rows the group has, and then which its reference has."""
-        cells = members[0] + 2 * members[1]
-        return cls.of_pairs([np.eye(3, dtype=bool)[1:]], cells, truth, weights, clusters)[0]
-
-    @classmethod
     def of_pairs(
         cls,
         pairs: Sequence[Mask],
@@ -170,25 +164,40 @@ class Recheck:
 
 
 @dataclass(frozen=True, eq=False)
-class PairCounts:
-    """Pairs of groups that are judged together, and every fit's decisions on their cells.
+class Scored:
+    """Every fit's decisions on the rows that count towards a gap, by cell.
 
-    Counts by cell have the shape (repeats, cells, 2, 2). Repeat by repeat, a mutant has the split
-    and the seed of the baseline.
+    Counts have the shape (repeats, cells, 2, 2). Repeat by repeat, a mutant has the split and the
+    seed of the baseline.
     """
 
-    pairs: list[Pair]
     supports: list[Support]
-    distinct_scores: DistinctScores
     baseline: Counts
     mutants: dict[int, Counts]
     """By the mutant's place in `Tally.mutants`. One that has failed or not begun is absent."""
+    unknown: Counts
+    """The rows that a blank keeps from counting, summed over the baseline's repeats. They are by
+    pair; by whether they may belong to its group or to its reference; by label; and by decision.
+    The last two may be `BLANK`, so the shape is (pairs, 2, 3, 3)."""
+
+
+@dataclass(frozen=True, eq=False)
+class PairCounts:
+    """Pairs of groups that are judged together, and the decisions on them."""
+
+    pairs: list[Pair]
+    rows: NDArray[np.intp]
+    """How many tested rows each pair's group has."""
+    labelled: Scored
+    everyone: Scored
+    """With the rows that lack a label, as if it were unfavourable."""
+    distinct_scores: DistinctScores
     cell_of_group: NDArray[np.intp]
     """For each group of a recheck, the cell that it lies in."""
     recheck: Recheck | None = None
-    unknown: Counts | None = None
-    """For recorded decisions, by pair: the rows whose group is unknown and that may belong to its
-    group, and those that may belong to its reference. The shape is (pairs, 2, 2, 2)."""
+
+    def under(self, metric: str) -> Scored:
+        return self.labelled if METRICS[metric].rests_on_labels else self.everyone
 
 
 @dataclass(frozen=True)
@@ -203,7 +212,8 @@ class MutantRecord:
     is_idle: bool = False
     """Whether it left the training rows as they were, in most repeats."""
     failure: str | None = None
-    flips_labels: bool = False
+    flipped: float = 0
+    """The share of a side's labels that it flipped, on average."""
 
     @property
     def identity(self) -> tuple[Any, ...]:
@@ -218,20 +228,18 @@ class Tally:
     groups: PairCounts | None
     """The pairs of `by`."""
     values: pd.DataFrame
-    """The protected values: their names, their tested `rows`, and the share `favourable`."""
-    value_counts: Counts
-    """The baseline's decisions on each of the `values`, repeat by repeat."""
+    """The table `Audit.groups`: the baseline's rates for each protected value."""
     protected: Any
     """The name of the column that has those values."""
     mutants: list[MutantRecord]
     test_share: float | None
     """The share of the rows that each repeat drew for testing. None for a fixed test set."""
-    is_steady: bool
-    """Whether neither the model nor any fault is of a kind that may jump in a few repeats."""
     has_rule: bool
     """Whether a threshold or a top share made the decisions."""
     against_the_top: PairCounts | None = None
     """The groups of `by`, each against the one that is selected most, for a minimum ratio."""
+    pooled: PairCounts | None = None
+    """Each protected value that a side pools, and the rows without one, against the other side."""
     repeats: int = REPEATS
     """Of the baseline, as planned."""
     has_labels: bool = True
@@ -240,6 +248,4 @@ class Tally:
     @property
     def pools_values(self) -> bool:
         """Whether a side has several protected values, which `by` doesn't judge one by one."""
-        pairs = self.groups.pairs if self.groups else []
-        is_judged = any(self.protected in pair.columns for pair in pairs)
-        return self.values["value"].nunique() > 2 and not is_judged
+        return bool(self.pooled and any(p.groups[0].kind == "pooled" for p in self.pooled.pairs))

@@ -37,7 +37,7 @@ def of_people(data: Dataset, split_by: Hashable) -> Codes:
             f"Column {split_by!r} has {len(distinct)} value(s), too few to split by. "
             "Name a column that identifies people or other small clusters."
         )
-    return np.where(codes < 0, -1 - np.arange(len(data)), codes)
+    return np.where(codes < 0, len(distinct) + np.arange(len(data)), codes)
 
 
 def clusters(

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Hashable
 
-import numpy as np
 import pandas as pd
 
 from fairmut.data.dataset import Dataset, is_numeric, is_whole
@@ -34,31 +33,10 @@ def names_rows(column: pd.Series) -> bool:
     return bool(counts_rows or named_so)
 
 
-def repeats_people(data: Dataset, name: Hashable) -> bool:
-    """Whether a column seems to hold one number per person, where some people have several rows.
-
-    It has many values, and its name says so or the rows of one value share their protected value.
-    """
-    column = data.frame[name]
-    if is_numeric(column) and not is_whole(column):
-        return False
-    codes, distinct = column.factorize()
-    rows = np.bincount(codes[codes >= 0], minlength=len(distinct))
-    if len(distinct) < max(20, len(column) / 50) or (rows > 1).sum() < max(10, len(distinct) / 100):
-        return False
-    if ID_NAME.search(str(name)):
-        return True
-    privileged = np.bincount(codes[codes >= 0], data.is_privileged[codes >= 0])
-    is_mixed = (privileged > 0) & (privileged < rows)
-    share = data.is_privileged.mean()
-    by_chance = (1 - share**rows - (1 - share) ** rows).sum()
-    return bool(by_chance > 10 and is_mixed.sum() < by_chance / 20)
-
-
 def landmarks(data: Dataset, hidden: Collection[Hashable]) -> list[Hashable]:
-    """A few columns by which a person can see that a row number leads to the right row.
+    """The features by which a person can see that a row number leads to the right row.
 
-    They are the roles, and the most varied features that can't be names: numbers, or few texts.
+    The most varied come first. None can be a name: they are numbers, or few texts.
     """
     variety = {
         name: column.nunique()
@@ -67,7 +45,7 @@ def landmarks(data: Dataset, hidden: Collection[Hashable]) -> list[Hashable]:
         and not (names_rows(column) or ID_NAME.search(str(name)) or "name" in str(name).lower())
         and (is_numeric(column) or column.nunique() <= 12)
     }
-    return [data.protected, data.target, *sorted(variety, key=lambda name: -variety[name])[:3]]
+    return sorted(variety, key=lambda name: -variety[name])
 
 
 def _numbers_the_rows(column: pd.Series) -> bool:

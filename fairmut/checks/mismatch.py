@@ -37,7 +37,7 @@ def on_the_columns(
             continue
         found = list(_on_unseen_values(train, test, name))
         if name not in roles:
-            found += [*_on_the_distribution(train, test, name), *_on_the_meaning(train, test, name)]
+            found += _on_the_distribution(train, test, name)
         if names_rows(column) and (column.is_monotonic_increasing or not is_numeric(column)):
             # Row numbers and names are new in every row. That they are missing is still odd.
             found = [finding for finding in found if finding.kind == "blanks_differ"]
@@ -62,10 +62,10 @@ def on_leaks(
         copied = rows[len(train) :].isin(rows[: len(train)]).to_numpy()
         # A new row has an equal among the training rows as often as a training row has another.
         by_chance = rows[: len(train)].duplicated(keep=False).to_numpy()
-        if _surely_more(copied, by_chance, by=LEAKED):
+        if surely_more(copied, by_chance, by=LEAKED):
             leaked = copied
     if clusters is not None:
-        leaked = leaked | np.isin(clusters[len(train) :], clusters[: len(train)])
+        leaked = leaked | np.isin(clusters[len(train) :][: len(test)], clusters[: len(train)])
     if leaked.mean() >= LEAKED:
         yield doubt("test_rows_seen_in_training", rows=leaked.sum(), of=len(leaked))
 
@@ -81,7 +81,7 @@ def _on_unseen_values(train: Dataset, test: Dataset, name: Hashable) -> Iterator
     # As many new rows are expected to be unseen as training rows are alone (Good and Turing).
     alone = (old.notna() & ~old.duplicated(keep=False)).to_numpy()
     if any(
-        _surely_more(unseen[test.is_privileged == side], alone[train.is_privileged == side], UNSEEN)
+        surely_more(unseen[test.is_privileged == side], alone[train.is_privileged == side], UNSEEN)
         for side in (False, True)
     ):
         yield doubt("many_unseen_values", **facts)
@@ -120,32 +120,6 @@ def _views(old: Any, new: Any) -> Iterator[tuple[Any, Any]]:
         yield old[old != 0], new[new != 0]
 
 
-def _on_the_meaning(train: Dataset, test: Dataset, name: Hashable) -> Iterator[Finding]:
-    """Swapped codes or a swapped sign may leave a column's distribution as it was.
-
-    So half of the training rows learn what the column says of the label. That must hold in the
-    test rows about as well as in the other half.
-    """
-    both = pd.concat([train.frame[name], test.frame[name]], ignore_index=True)
-    if is_numeric(both) and both.nunique() > MOST_CODES:
-        both = np.ceil(10 * both.rank(pct=True))
-    codes, distinct = both.factorize(use_na_sentinel=False)
-    labels = np.concatenate([train.is_favourable, test.is_favourable]).astype(float)
-    learning, checking = np.array_split(np.random.default_rng(0).permutation(len(train)), 2)
-    excess = labels[learning] - labels[learning].mean()
-    sizes = np.bincount(codes[learning], minlength=len(distinct))
-    guesses = (np.bincount(codes[learning], excess, len(distinct)) / (sizes + 5))[codes]
-
-    def correlation(rows: Any) -> float:
-        varies = np.ptp(guesses[rows]) and np.ptp(labels[rows])
-        return float(np.corrcoef(guesses[rows], labels[rows])[0, 1]) if varies else 0.0
-
-    before, after = correlation(checking), correlation(slice(len(train), None))
-    error = np.sqrt(1 / len(checking) + 1 / len(test))
-    if after < before / 4 and before - after > max(0.1, stats.norm.isf(SURE) * error):
-        yield doubt("meaning_differs", column=name)
-
-
 def _differ(old: Any, new: Any) -> bool:
     """By the distance of Kolmogorov and Smirnov. For a mask, that is the difference of shares."""
     if not (len(old) and len(new)):
@@ -155,7 +129,7 @@ def _differ(old: Any, new: Any) -> bool:
     return bool(distance > max(SHIFT, by_chance))
 
 
-def _surely_more(found: Any, expected: Any, by: float) -> bool:
+def surely_more(found: Any, expected: Any, by: float) -> bool:
     """Whether the first mask's share exceeds the second's by this much, and beyond chance."""
     shares = [intervals.exact_interval(m.sum(), len(m), alpha=SURE) for m in (found, expected)]
     excess = intervals.combined(np.subtract, shares)

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fairmut.checks.ids import names_rows, repeats_people
+from fairmut.checks.ids import names_rows
 from fairmut.data import summary
 from fairmut.data.dataset import Dataset, is_numeric
 from fairmut.data.selection import Mask, as_text, parts
 from fairmut.errors import InputError
-from fairmut.findings import Finding, note
+from fairmut.findings import Finding, doubt, note
 
 FEWEST_ROWS = 30
 """In each group. With fewer, one test row moves a rate by more than ten points."""
@@ -35,18 +35,12 @@ def screen(
     findings = list(on_the_roles(data))
     set_aside = id_columns(data, exempt=[*hidden, *keep])
     for name, column in data.features.drop(columns=[*hidden, *set_aside]).items():
-        accuracy = balanced_accuracy(guessed_from(column, data.is_favourable))
+        accuracy = gives_away(column, data.is_favourable)
         if accuracy >= LEAK:
-            findings.append(note("label_leak", column=name, accuracy=accuracy))
+            findings.append(doubt("label_leak", column=name, accuracy=accuracy))
     if set_aside:
         findings.append(note("ids_set_aside", columns=set_aside))
     return Screening(set_aside, findings)
-
-
-def on_repeated_people(data: Dataset) -> list[Finding]:
-    """For when no column is named to split by."""
-    names = data.features.columns.drop(data.protected)
-    return [note("people_repeat", column=name) for name in names if repeats_people(data, name)][:1]
 
 
 def id_columns(data: Dataset, *, exempt: Collection[Hashable]) -> list[Hashable]:
@@ -104,6 +98,11 @@ def require_plain_cells(data: Dataset) -> None:
     for name, column in data.frame.items():
         if column.dtype == object and not column.map(pd.api.types.is_hashable).all():
             raise InputError(f"Column {name!r} holds lists or the like. Drop it, or make it text.")
+
+
+def gives_away(column: pd.Series, truth: Mask) -> float:
+    """The balanced accuracy with which this column alone tells `truth`."""
+    return balanced_accuracy(guessed_from(column, truth))
 
 
 def guessed_from(column: pd.Series, truth: Mask) -> list[tuple[int, int]]:

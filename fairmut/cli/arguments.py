@@ -172,7 +172,6 @@ def _auditing(command: argparse.ArgumentParser) -> None:
     add("--bands", **many, metavar="COL=A,B", help="start a new band of numbers at A and at B")
     add("--aim", **many, metavar="COL=V", help="strike these rows, not the unprivileged ones")
     add("--min-rows", type=int, metavar="N", help="don't judge a group with fewer scored rows")
-    add("--cross", metavar="COL", help="cross the rates per protected value with this column")
 
     add = command.add_argument_group("faults").add_argument
     add(
@@ -194,7 +193,7 @@ def _auditing(command: argparse.ArgumentParser) -> None:
     add("--limit", type=float, metavar="G", help="exit with 1 if the absolute gap exceeds G")
     ratio = "exit with 1 if one group's selection rate is under R times the other's"
     add("--min-ratio", type=float, metavar="R", help=ratio)
-    add("--strict", action="store_true", help="pass only if the whole 95%% interval is within")
+    add("--strict", action=argparse.BooleanOptionalAction, help="a doubt stops it; default: yes")
     add("--tolerate", type=float, metavar="RATE", help="the limit must hold under faults up to it")
 
     add = command.add_argument

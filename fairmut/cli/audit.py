@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -14,9 +15,9 @@ import cloudpickle
 
 from fairmut import models
 from fairmut.auditing.audit import carry_out, options_of
-from fairmut.auditing.folder import may_hold_answers
+from fairmut.auditing.folder import OUTDATED
 from fairmut.auditing.options import Options
-from fairmut.auditing.plan.population import CHECK, ROW, SET, TRUE_LABEL
+from fairmut.auditing.plan.population import TRUE_LABEL
 from fairmut.auditing.result import Audit
 from fairmut.cli import loading
 from fairmut.data.dataset import Dataset
@@ -25,8 +26,8 @@ from fairmut.engine import store
 from fairmut.errors import InputError
 from fairmut.io.rereading import read_like
 
-PASSED_ON = """worst_case metric margin limit tolerate min_ratio strict min_rows hide categorical
-    plain_text split_by cross by order_by threshold top weights repair rechecked
+PASSED_ON = """worst_case metric margin limit tolerate min_ratio min_rows hide categorical
+    plain_text split_by by order_by threshold top weights repair rechecked
     decisions accepted max_minutes out seed scheduler""".split()
 
 
@@ -46,6 +47,7 @@ def run(args: Namespace) -> int:
 def options(args: Namespace, data: Dataset) -> Options:
     keywords = {name: getattr(args, name) for name in PASSED_ON}
     keywords |= dict(faults=args.fault, rates=args.rate, n_jobs=args.jobs, progress=True)
+    keywords |= dict(strict=args.strict is not False)
     keywords |= dict(test=None if args.test is None else read_like(args.test, data))
     keywords |= {
         flag: loading.by_column(args, flag, data) for flag in ("reference", "aim", "bands")
@@ -55,6 +57,8 @@ def options(args: Namespace, data: Dataset) -> Options:
 
 def check_outputs(args: Namespace) -> None:
     """Before any training."""
+    if args.strict is not None and args.limit is args.min_ratio is None:
+        raise InputError("--strict says how surely a limit must hold. Add --limit or --min-ratio.")
     if args.recheck is not None and not args.out:
         raise InputError("--recheck writes its sample into the folder of --out. Name one.")
     if args.decisions is not None and (args.save_model or "--model" in getattr(args, "given", {})):
@@ -68,18 +72,18 @@ def check_outputs(args: Namespace) -> None:
         raise InputError(
             f"--save-model is a .joblib or .pkl file in a folder that exists, not {path}."
         )
-    if any(path.resolve() == Path(model).resolve() for model in parts(args.model or [])):
+    names = re.compile(rf"{re.escape(path.stem)}(-\d+)?{re.escape(path.suffix)}")  # as `compare`'s
+    given = [Path(model).resolve() for model in parts(args.model or [])]
+    if any(own.parent == path.parent.resolve() and names.fullmatch(own.name) for own in given):
         raise InputError(f"--save-model would overwrite the model {path}. Name another file.")
 
 
 def save_sample(result: Audit, rows: int, folder: Path) -> None:
-    """Under the first name that doesn't hold another sample. It leaves out names and IDs."""
+    """Under the first name that doesn't hold anything else."""
     sample = result.recheck(rows=rows)
-    shown = [SET, ROW, CHECK, *result.suspects.landmarks, TRUE_LABEL]
-    content = store.as_csv(sample[[name for name in dict.fromkeys(shown) if name in sample]])
+    content = store.as_csv(sample)
     paths = (folder / ("recheck.csv" if n == 1 else f"recheck-{n}.csv") for n in count(1))
-    columns = result.suspects.rows.columns
-    path = next(p for p in paths if not may_hold_answers(p, columns) or p.read_bytes() == content)
+    path = next(path for path in paths if not path.exists() or path.read_bytes() == content)
     store.replace(path, content)
     print(
         f"The {len(sample):,} rows to recheck are in {path}. Fill in its column {TRUE_LABEL}, and "
@@ -89,9 +93,12 @@ def save_sample(result: Audit, rows: int, folder: Path) -> None:
 
 
 def save_model(result: Audit, path: Path) -> None:
+    """After a gate that wasn't passed, an older model must not be taken for this run's."""
     if result.passed is False:
-        older = f" {path} is from an earlier run." if path.exists() else ""
-        print(f"The gate has failed, so no model is saved.{older}", file=sys.stderr)
+        older = ""
+        if path.exists():
+            older = f" The earlier one is now {path.replace(f'{path}{OUTDATED}')}."
+        print(f"The gate was not passed, so no model is saved.{older}", file=sys.stderr)
         return
     # cloudpickle also takes a lambda. joblib.load and pickle.load both open its files.
     store.replace(path, cloudpickle.dumps(result.final_model()))

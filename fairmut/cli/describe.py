@@ -5,8 +5,8 @@ import textwrap
 from argparse import Namespace
 
 from fairmut.auditing.report import sentences
-from fairmut.checks import evidence
-from fairmut.checks.screening import on_repeated_people, screen
+from fairmut.checks import dependence, evidence
+from fairmut.checks.screening import screen
 from fairmut.cli.loading import load
 from fairmut.data import summary
 from fairmut.data.dataset import is_numeric
@@ -29,7 +29,7 @@ def run(args: Namespace) -> int:
     }
     groups = summary.groups(data).to_dict("index")
     flaws = evidence.table(data, [*hidden, *screened.set_aside])
-    on_people = [] if args.split_by else on_repeated_people(data)
+    on_people = [] if args.split_by else dependence.on_people(data, None, slice(None))
     notes = sentences.of([*screened.findings, *on_people])
     if args.json:
         found = {"rows": len(data), "dropped": data.dropped, **kinds, **groups}

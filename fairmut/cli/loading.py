@@ -15,7 +15,7 @@ from fairmut.io.reader import read_with
 
 ROLES = ["target", "favourable", "unfavourable", "protected", "privileged", "unprivileged"]
 LAYOUT = "separator decimal encoding header skip_rows sheet missing not_missing".split()
-ONE_COLUMN = ("split_by", "cross", "order_by", "weights")
+ONE_COLUMN = ("split_by", "order_by", "weights")
 
 
 def load(args: Namespace) -> Dataset:
@@ -39,7 +39,7 @@ def load(args: Namespace) -> Dataset:
     unseen = [name for name in [*args.hide, args.split_by] if name is not None]
     with_a_job = [args.target, protected, *decisions, *getattr(args, "by", [])]
     with_a_job += [card.get(key) for key in ("target", "protected", "order_by")]
-    with_a_job += [getattr(args, flag, None) for flag in ("order_by", "weights", "cross")]
+    with_a_job += [getattr(args, flag, None) for flag in ("order_by", "weights")]
     with_a_job += [pair.partition("=")[0] for pair in getattr(args, "aim", [])]
     busy = {fold(str(name)) for name in with_a_job}
     options["categorical"] = args.categorical + [n for n in unseen if fold(n) not in busy]

@@ -35,7 +35,7 @@ def run(args: Namespace) -> int:
         args.method = "group_weights"
     if args.by and args.method != "group_weights":
         raise InputError(f"The method {args.method} knows only the two sides. Leave out --by.")
-    if (args.threshold, args.top) != (None, None) and not args.method.endswith("weights"):
+    if (args.threshold, args.top) != (None, None) and args.method not in pipeline.AIMED:
         raise InputError(f"The method {args.method} takes no --threshold or --top. Leave it out.")
     for_groups = args.method == "group_weights"
     require_choice(
@@ -50,7 +50,8 @@ def run(args: Namespace) -> int:
 
     cells = cells_as_written(args.file, data)
     changes = _changes(data, mended, weights)
-    shown = landmarks(data, [*data.hide, *args.hide, args.split_by])
+    features = landmarks(data, [*data.hide, *args.hide, args.split_by])
+    shown = [data.protected, data.target, *features[:3]]
     listed = pd.concat([changes, cells[shown].reindex(changes.index)], axis="columns")
     table = mended.frame
     if weights is not None:

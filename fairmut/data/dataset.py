@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from fairmut.data.groups import Counts, Groups
+from fairmut.data.incomplete import Incomplete
 from fairmut.data.selection import (
     Mask,
     Selection,
@@ -45,7 +46,8 @@ class Dataset:
     frame
         The rows kept, under their index labels. Treat it as read-only, and see `with_frame`.
     dropped
-        How many rows lacked a target or protected value, or were in neither group.
+        How many rows lacked a target or protected value, or were in neither group. No model learns
+        from those with a blank, but an audit allows for them.
     notes
         What `read` decided about the file, for a report to pass on.
     hide, order_by
@@ -71,7 +73,7 @@ class Dataset:
     hide: tuple[Hashable, ...] = ()
     order_by: Hashable | None = None
     names: Mapping[Hashable, Mapping[Any, str]] = {}
-    _incomplete: pd.DataFrame | None = None  # see `incomplete_rows`
+    _incomplete = Incomplete.of(pd.DataFrame())
     _maybe_numbers: tuple[Hashable, ...] = ()  # read as codes only because a card hides them
     _numbers: pd.Series | None = None  # each row's number in the user's table, under its label
     is_edited = False  # by a guided search, so that no model may be scored on these labels
@@ -98,8 +100,7 @@ class Dataset:
         self.frame: pd.DataFrame = frame[kept].copy()
         self._numbers = pd.Series(np.flatnonzero(kept) + 1, self.frame.index)
         self.dropped = int((~kept).sum())
-        if self.dropped:
-            self._incomplete = frame[~kept & (in_a_group | frame[protected].isna())].copy()
+        self._incomplete = incomplete_among(self, frame[~kept])
         self.notes: tuple[str, ...] = ()
         self.origin: dict[str, object] = {}
         self.names = {}
@@ -198,6 +199,8 @@ class Dataset:
         """
         other = copy.copy(self)
         other.frame = frame
+        if self._incomplete.is_current:
+            other._incomplete = self._incomplete.left_behind()
         for cached in ("is_favourable", "is_privileged"):
             vars(other).pop(cached, None)
         return other
@@ -239,7 +242,10 @@ class Dataset:
         from sklearn.model_selection import train_test_split
 
         sides = train_test_split(np.arange(len(self)), test_size=test_size, random_state=seed)
-        return self.take(sides[0]), self.take(sides[1])
+        train, test = map(self.take, sides)
+        is_tested = np.random.default_rng(seed).random(len(self._incomplete)) < test_size
+        train._incomplete, test._incomplete = map(self._incomplete.where, [~is_tested, is_tested])
+        return train, test
 
     def _check_columns(self, frame: pd.DataFrame) -> None:
         if frame.columns.has_duplicates:
@@ -342,9 +348,13 @@ def is_whole(column: pd.Series) -> bool:
     return bool((np.isnan(values) | (values == np.floor(values))).all())
 
 
-def incomplete_rows(data: Dataset) -> pd.DataFrame:
-    """Those that were dropped for a blank label or group. A part of a table has all of them."""
-    return data.frame[:0] if data._incomplete is None else data._incomplete
+def incomplete_among(data: Dataset, rows: pd.DataFrame, *, is_sure: bool = True) -> Incomplete:
+    """Those of these further rows that are in one of the data's groups, or may be."""
+    if data.unprivileged is None:
+        return Incomplete.of(rows, is_sure)
+    group = rows[data.protected]
+    is_in = matches(group, [*parts(data.privileged), *parts(data.unprivileged)])
+    return Incomplete.of(rows, is_sure & is_in).where(is_in | group.isna().to_numpy())
 
 
 def in_words(data: Dataset, column: Hashable, selection: Selection) -> str:
@@ -360,7 +370,7 @@ def side_labels(data: Dataset) -> tuple[str, str]:
     """The unprivileged and the privileged group by their values, as in `sex=Female`."""
 
     words = partial(in_words, data, data.protected)
-    others = data.frame[data.protected][~data.is_privileged].unique()
+    others = data.frame[data.protected][~data.is_privileged].dropna().unique()
     named = others if len(others) == 1 else data.unprivileged
     rest = f"not {words(data.privileged)}" if named is None else words(list(parts(named)))
     return f"{data.protected}={rest}", f"{data.protected}={words(data.privileged)}"

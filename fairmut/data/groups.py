@@ -18,6 +18,8 @@ Counts of several models may be stacked along further axes in front.
 SIDES = ("unprivileged", "privileged")
 """The labels of the two groups that a `Dataset` has by its roles."""
 UNPRIVILEGED, PRIVILEGED = range(2)
+BLANK = 2
+"""Beside 0 and 1, the code of a side, a label or a decision that isn't known."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +54,7 @@ def pack(counts: Counts) -> str:
     return " ".join(f"{count:.12g}" for count in counts.ravel().tolist())
 
 
-def unpack(texts: Iterable[str], groups: int | None = None) -> Counts:
-    """What `pack` made, in the shape (texts, groups, 2, 2)."""
+def unpack(texts: Iterable[str], each: tuple[int, ...] = (2, 2)) -> Counts:
+    """What `pack` made, in the shape (texts, groups, *each)."""
     rows = [np.array(text.split(), dtype=float) for text in texts]
-    if groups is not None:  # release 0.1.0 left out the zeros at the end
-        rows = [np.pad(row, (0, 4 * groups - len(row))) for row in rows]
-    return np.reshape(rows, (len(rows), -1, 2, 2))
+    return np.reshape(rows, (len(rows), -1, *each))

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from fairmut.data.selection import Selection, as_text, matches, matches_all, parts, require_present
+from fairmut.data.selection import Selection, as_text, matches, parts, require_present
 from fairmut.errors import InputError, listing
 from fairmut.io import roles
 
@@ -66,35 +66,44 @@ class Narrowing:
         return cls(where, target, [*parts(good), *parts(bad)])
 
     def with_other_outcomes(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """The rows that `where` keeps, and whose outcome is neither of the named ones."""
+        """The rows that `where` may keep, and whose outcome is neither of the named ones."""
         if self.outcomes is None:
             return frame[:0]
         is_other = frame[self.target].notna() & ~matches(frame[self.target], self.outcomes)
-        return frame[is_other & matches_all(frame, self.where)]
+        for name, wanted in self.where.items():
+            is_other &= matches(frame[name], wanted) | frame[name].isna()
+        return frame[is_other]
 
-    def applied(self, frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-        """The rows that are kept. `notes` gets a sentence on those that each step leaves out."""
+    def applied(self, frame: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The rows that are kept, and those that a blank cell keeps from being either in or out.
+
+        `notes` gets a sentence on those that each step leaves out.
+        """
         everyone = len(frame)
         for name, wanted in self.where.items():
-            kept = matches(frame[name], wanted)
+            kept = matches(frame[name], wanted) | frame[name].isna()
             if not kept.all():
                 notes.append(
                     f"Left out {(~kept).sum():,} row(s) in which {name!r} is not {as_text(wanted)}."
                 )
             frame = frame[kept]
+        is_open = frame[list(self.where)].isna()
+        for name, count in is_open.sum().loc[lambda counts: counts > 0].items():
+            notes.append(f"--where can't place {count:,} row(s), in which {name!r} is blank.")
         if len(others := self.with_other_outcomes(frame)):
             notes.append(
                 f"Left out {len(others):,} row(s) whose {self.target!r} is neither favourable nor "
                 f"unfavourable: {listing(others[self.target].unique())}."
             )
             frame = frame.drop(others.index)
-        if frame.empty:
+        is_open = is_open.any(axis="columns")[frame.index]
+        if is_open.all():
             raise InputError("No row is left after --where and --unfavourable. Name fewer values.")
         if len(frame) < everyone:  # a model shouldn't learn of categories that only those rows had
             frame = frame.copy()
             for name in frame.select_dtypes("category"):
                 frame[name] = frame[name].cat.remove_unused_categories()
-        return frame
+        return frame[~is_open], frame[is_open]
 
 
 def _by_column(option: str, typed: Any, frame: pd.DataFrame) -> dict[Hashable, Any]:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from fairmut import datasets
-from fairmut.data.dataset import Dataset
+from fairmut.data.dataset import Dataset, incomplete_among
 from fairmut.data.selection import Selection, as_text, parts, repeatable
 from fairmut.data.times import order_of
 from fairmut.errors import InputError, listing, suggestion
@@ -127,7 +127,9 @@ def _read_card(path: Path, options: dict[str, Any]) -> Dataset:
     if order_by is None:
         return data
     data.order_by = roles.column("column to order by", order_by, data.features)
-    return data.take(np.argsort(order_of(data.frame[data.order_by]), kind="stable"))
+    in_order = data.take(np.argsort(order_of(data.frame[data.order_by]), kind="stable"))
+    in_order._incomplete = data._incomplete
+    return in_order
 
 
 def _read_table(file: str | os.PathLike[str], options: dict[str, Any]) -> Dataset:
@@ -159,7 +161,7 @@ def _read_table(file: str | os.PathLike[str], options: dict[str, Any]) -> Datase
     names = {**(benchmark.names if is_benchmark else {}), **names_of(options["names"], frame)}
     narrowing = Narrowing.of(options, frame, target, names)
     other_outcomes = narrowing.with_other_outcomes(frame)
-    frame = narrowing.applied(frame, reading.notes)
+    frame, unplaced = narrowing.applied(frame, reading.notes)
 
     def meant(role: str, column: Hashable) -> Selection:
         return roles.selection(options[role], frame[column], names.get(column))
@@ -173,6 +175,7 @@ def _read_table(file: str | os.PathLike[str], options: dict[str, Any]) -> Datase
         unprivileged=meant("unprivileged", protected),
     )
     data.names = names
+    data._incomplete = data._incomplete.plus(incomplete_among(data, unplaced, is_sure=False))
     data._numbers = pd.Series(data.frame.index + 1, data.frame.index)
     data.notes = tuple(reading.notes)
     data.origin = origin = origin_of(file, reading)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fairmut import datasets
-from fairmut.data.dataset import Dataset, is_numeric
+from fairmut.data.dataset import Dataset, incomplete_among, is_numeric
 from fairmut.errors import InputError, listing
 from fairmut.io import cards, columns, formats, reader
 from fairmut.io.cells import text_of
@@ -77,9 +77,11 @@ def _read_like(file: str | os.PathLike[str], data: Dataset) -> Dataset:
     roles = {role: getattr(data, role) for role in ROLES}
     frame = reader.typed_rows(table, reading, partial(_typed_like, data=data, training=training))
     frame = frame.set_axis(data.frame.columns, axis="columns")
+    unplaced = frame[:0]
     if narrowing := getattr(data.origin, "narrowing", None):
-        frame = narrowing.applied(frame, reading.notes)
+        frame, unplaced = narrowing.applied(frame, reading.notes)
     test = Dataset(frame, **roles)
+    test._incomplete = test._incomplete.plus(incomplete_among(test, unplaced, is_sure=False))
     test.notes = tuple(reading.notes)
     test.origin = reader.origin_of(file, reading)
     return test

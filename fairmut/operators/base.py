@@ -263,6 +263,21 @@ def changed_rows(before: Dataset, after: Dataset) -> int:
     return int(np.any([differs(old[name], new[name]) for name in old.columns], axis=0).sum())
 
 
+def flipped_share(before: Dataset, after: Dataset) -> float:
+    """The share of a group's labels that a mutant has flipped, in the group where it is larger.
+
+    A row is known by its index label.
+    """
+    was, side = before.is_favourable, before.is_privileged
+    if not after.frame.index.equals(before.frame.index):
+        by_label = pd.DataFrame({"was": was, "side": side}, before.frame.index, dtype=float)
+        if not by_label.index.is_unique:
+            by_label = by_label.groupby(by_label.index.to_flat_index()).mean()
+        was, side = by_label.reindex(after.frame.index).to_numpy().T
+    is_flipped = was == ~after.is_favourable
+    return float(max(is_flipped[own].sum() / max(own.sum(), 1) for own in (side == 0, side == 1)))
+
+
 def differs(old: pd.Series, new: pd.Series) -> Mask:
     """Where two columns differ, by position. Two missing values are equal."""
     if old.dtype == new.dtype == np.float64:

@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from fairmut import metrics, models
+from fairmut import metrics
 from fairmut.data.dataset import Dataset, confusion
 from fairmut.errors import require_choice
 from fairmut.guided.edits import Edits
 from fairmut.guided.search import FOLDS, Search
+from fairmut.learner import Learner
 from fairmut.operators.base import check_rate, whole_rows
 
 STEPS = 6
 """By first-order estimate, a round closes the model's first gap divided by this."""
 TOLERANCE = 0.003
+RATE = 0.25
 
 
 def guided(
@@ -23,7 +25,7 @@ def guided(
     model: Any = "logistic",
     *,
     metric: str = "spd",
-    rate: float = 0.25,
+    rate: float = RATE,
     spare: str = "rows",
     kinds: Collection[str] = ("label",),
     hide: Collection[Hashable] = (),
@@ -75,21 +77,28 @@ def guided(
     require_choice("metric", metric, metrics.CLOSABLE)
     require_choice("thing to spare", spare, ["rows", "accuracy"])
     check_rate(rate)
-    model, budget = models.resolve(model), whole_rows(rate, len(data))
     search = Search(data, metric=metric, kinds=kinds, hide=hide, seed=seed)
-    gaps = {0: _held_out_gap(search, model, 0, seed)}  # by the number of edits
+    return closing(search, Learner.of(model, search.hide), seed, rate, steered=spare == "accuracy")
+
+
+def closing(
+    search: Search, learner: Learner, seed: int, rate: float = RATE, *, steered: bool = False
+) -> Edits:
+    """As many of the search's edits as close the learner's gap, under its decision rule."""
+    metric, budget = search.metric, whole_rows(rate, len(search.data))
+    gaps = {0: _held_out_gap(search, learner, 0, seed)}  # by the number of edits
     sign, step = -np.sign(gaps[0]), abs(gaps[0]) / STEPS
 
     # Add edits until the gap is closed or overshot. It then changes sign from `low` to `high`.
     low = high = 0
     while sign * gaps[high] < -TOLERANCE:
         low = high
-        high = _extend(search, sign, abs(gaps[low]), step, budget, steered=spare == "accuracy")
+        high = _extend(search, sign, abs(gaps[low]), step, budget, steered=steered)
         if high == low:
             message = f"{low:,} edits leave {metric} at {gaps[low]:.3f}. A higher rate may help."
             warnings.warn(message, stacklevel=2)
             break
-        gaps[high] = _held_out_gap(search, model, high, seed)
+        gaps[high] = _held_out_gap(search, learner, high, seed)
 
     # Close in on that point by interpolation.
     for _ in range(3):
@@ -97,7 +106,7 @@ def guided(
             break
         share = gaps[low] / (gaps[low] - gaps[high])
         middle = int(np.clip(round(low + share * (high - low)), low + 1, high - 1))
-        gaps[middle] = _held_out_gap(search, model, middle, seed)
+        gaps[middle] = _held_out_gap(search, learner, middle, seed)
         low, high = (middle, high) if sign * gaps[middle] < 0 else (low, middle)
     return search.result(min(gaps, key=lambda count: (abs(gaps[count]), count)))
 
@@ -115,12 +124,12 @@ def _extend(
     return len(search.rows)
 
 
-def _held_out_gap(search: Search, model: Any, count: int, seed: int) -> float:
+def _held_out_gap(search: Search, learner: Learner, count: int, seed: int) -> float:
     """The real model's cross-validated gap, trained with `count` edits and scored without."""
     data, edited = search.data, search.result(count).data
     predicted = np.zeros(len(data), dtype=bool)
     for fold in range(FOLDS):
         held = search.fold == fold
-        fitted = models.fit(model, edited.take(np.flatnonzero(~held)), seed=seed, hide=search.hide)
-        predicted[held] = fitted.decide(data.frame[held])
+        fitted = learner.fit(edited.take(np.flatnonzero(~held)), seed)
+        predicted[held] = learner.decide(fitted, data.take(np.flatnonzero(held)), seed)
     return float(metrics.METRICS[search.metric].of(confusion(data, predicted)))

@@ -11,6 +11,7 @@ from fairmut import metrics, models
 from fairmut.data.dataset import Dataset
 from fairmut.errors import InputError, listing, require_choice
 from fairmut.guided.edits import Edits
+from fairmut.guided.search import Search
 from fairmut.learner import Learner
 from fairmut.models import Scores
 from fairmut.operators import Redistribute
@@ -75,7 +76,8 @@ def _weights_as_rows(train: Dataset, learner: Learner, seed: int) -> Dataset:
 
 def _guided(train: Dataset, learner: Learner, metric: str, seed: int) -> Edits:
     hide = [name for name in learner.hide if name in train.frame]  # a fault may have lost one
-    return editing.guided(train, learner.model, metric=metric, hide=hide, seed=seed)
+    search = Search(train, metric=metric, kinds=["label"], hide=hide, seed=seed)
+    return editing.closing(search, learner, seed)
 
 
 METHODS: dict[str, Callable[[Dataset, Learner, str, int], Any]] = {

@@ -4,6 +4,7 @@ The sample shows how often a label is wrong in each side, and for what kind of r
 wasn't rechecked is then trained on twice, once with each label, weighted by that label's chance.
 """
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -127,5 +128,7 @@ def _chances_in_a_cell(
         return loss + coefficients @ coefficients / 2, residuals @ seen_terms + coefficients
 
     start = np.zeros(terms.shape[1])
-    best = optimize.minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B").x
-    return np.asarray(special.expit(suspicion + terms @ best))
+    found = optimize.minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B")
+    if not found.success:
+        warnings.warn(f"The chances of wrong labels may be off: {found.message}", stacklevel=1)
+    return np.asarray(special.expit(suspicion + terms @ found.x))

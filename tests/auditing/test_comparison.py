@@ -6,12 +6,12 @@ from scipy import special, stats
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from support import PLAIN_ROLES, people, plain
+from support import PLAIN_ROLES, people, plain, support_of
 
 from fairmut import Dataset, audit, compare, metrics
 from fairmut.auditing.judge import scores
 from fairmut.auditing.judge.differences import paired_by_row
-from fairmut.auditing.tally import Spread, Support
+from fairmut.auditing.tally import Spread
 from fairmut.data.groups import Groups
 
 
@@ -104,7 +104,7 @@ def test_the_paired_intervals_hold_the_truth(score, people, rows_each, shift):
         counts = [
             Groups.two_sides(side[person]).count(truth[person], own, weights) for own in decided
         ]
-        support = Support.of(
+        support = support_of(
             np.array([side == 0, side == 1])[:, person], truth[person], weights, person
         )
         own = [scores.interval(one[None], score, 0.05, None, support) for one in counts]

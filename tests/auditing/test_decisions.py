@@ -115,10 +115,11 @@ def test_what_may_hide_a_gap_is_a_doubt():
     assert judged(fair, limit=0.1).proven
     refused = (fair["g"] == 0) & (FRAME["x"] < 0)
     unfair = fair.assign(d=fair["d"].mask(refused, 0))
-    for column, words in [("g", "group is unknown"), ("y", "not judged"), ("d", "not judged")]:
-        result = judged(unfair.assign(**{column: unfair[column].mask(refused)}), limit=0.1)
-        assert (result.passed, result.proven) == (True, False)
-        assert words in " ".join(result.doubts)
+    for column, metric in [("g", "spd"), ("y", "eod"), ("d", "spd")]:
+        hidden = unfair.assign(**{column: unfair[column].mask(refused)})
+        result = judged(hidden, limit=0.1, metric=metric)
+        assert (result.passed, result.objections) == (False, ())
+        assert "Rows with a blank cell" in " ".join(result.doubts)
     assert "right way round" in judged(accepted=0, limit=0.9).doubts[0]
 
 
@@ -202,12 +203,14 @@ def test_rows_that_are_left_out_or_misread_keep_a_pass_from_being_proven(run, tm
     by_value = ["--decisions=d", "--accepted=1"]
     assert not doubts(fair, *by_value)
     rare = fair.assign(k=fair["k"].mask(fair.index < 25, "z"), y=fair["y"].mask(fair.index < 25))
-    assert "not judged" in doubts(rare, *by_value, "--by=k")
+    assert "Too small to judge: k=z" in doubts(rare, *by_value, "--by=k", "--metric=eod")
     no_loan = fair.assign(y=fair["y"].mask(refused, 2))
-    assert "not judged" in doubts(no_loan, *by_value, "--unfavourable=0")
+    no_loan.to_csv(tmp_path / "b.csv", index=False)
+    words = ["audit", tmp_path / "b.csv", *PLAIN_FLAGS, *by_value, "--unfavourable=0"]
+    assert run(*words, "--limit=0.1")[0] == 0  # the parity gap counts them
     assert "only the rows" in doubts(fair, "--decisions=s", "--top=0.4", "--where=k=a")
     bounded = fair.assign(s=fair["s"].astype(str).mask(refused, "<600"))
     assert "only a bound" in doubts(bounded, "--decisions=s", "--threshold=600")
     unweighted = fair.assign(g=fair["g"].mask(refused), w=fair["w"].mask(refused))
-    assert "no blank" in doubts(unweighted, *by_value, "--weights=w")
+    assert "blank cell" in doubts(unweighted, *by_value, "--weights=w", "--limit=0.6")
     assert "two ways" in doubts(fair, *by_value, "--where=k=a", "--where=K=b")

@@ -36,7 +36,6 @@ OPTIONS = dict(
     limit=st.just(0.3),
     min_ratio=st.just(0.5),
     min_rows=st.just(100),
-    cross=st.just("age"),
 )
 options = st.fixed_dictionaries({}, optional=OPTIONS).map(
     lambda chosen: {k: v for k, v in chosen.items() if k != "top" or "threshold" not in chosen}

@@ -115,6 +115,9 @@ def test_the_saved_model_loads_in_a_new_process_and_a_failed_gate_saves_none(
     gap = metrics.score(test.frame["hired"], decided, test.frame["sex"], **roles)["spd"]
     assert (status, gap) == (0, pytest.approx(json.loads(out)["baseline"]["estimate"]))
     assert joblib.load("m-2.joblib").predict(test.features).tolist() == decided
+    # After a gate that stops, that model doesn't stand under the name of a new one.
+    assert run("audit", *words, "--limit=0.001", "--save-model=m-2.joblib")[0] == 1
+    assert sorted(path.name for path in tmp_path.glob("m-2*")) == ["m-2.joblib.outdated"]
     # The saved model can itself be audited, as one that is frozen.
     again = json.loads(run("audit", *words, "--model=m.joblib")[1])
     assert again["baseline"]["estimate"] == pytest.approx(gap)

@@ -23,7 +23,7 @@ ALONE = dict(faults=[])
         (ALONE | dict(limit=0.5, strict=True), True, "Passed. The gap is shown to be within"),
         (BIAS | dict(limit=0.4, tolerate=0.5), False, "hold with 50% of label bias"),
         (BIAS | dict(limit=0.95, tolerate=0.5, strict=True), True, "up to 50% of label bias"),
-        (ALONE | dict(limit=0.1, metric="disparate_impact"), False, "from 0.9 to 1.11 passes"),
+        (ALONE | dict(limit=0.1, metric="disparate_impact"), False, "against a minimum of 0.9"),
         (ALONE | dict(min_ratio=0.8), False, "against a minimum of 0.8"),
         (ALONE | dict(min_ratio=0.3), True, "rates is shown to be 0.3 or more"),
         (ALONE | dict(min_ratio=0.8, limit=0.5), False, "against a minimum of 0.8"),
@@ -41,9 +41,16 @@ def test_the_smallest_ratio_holds_for_either_group(data):
     assert audit(swapped, **ALONE, min_ratio=0.8).passed is False
 
 
-def test_a_limit_that_was_meant_as_a_ratio_is_warned_of(data):
-    with pytest.warns(UserWarning, match=r"from 0\.2 to 5 passes.*--min-ratio 0\.8"):
-        assert audit(data, **ALONE, metric="disparate_impact", limit=0.8).passed
+def test_a_limit_that_was_meant_as_a_ratio_is_refused(data):
+    with pytest.raises(ValueError, match=r"down to 0\.2.*--min-ratio 0\.8"):
+        audit(data, **ALONE, metric="disparate_impact", limit=0.8)
+
+
+@pytest.mark.parametrize("option", [dict(aim={"town": "Lyon"}), dict(rates=[0.1])])
+def test_an_option_that_no_fault_takes_is_named(data, option, few_repeats):
+    assert f"--{next(iter(option))[:4]} has no effect" in " ".join(
+        audit(data, **ALONE, **option).notes
+    )
 
 
 def test_an_interval_across_the_limit_is_not_proven_and_fails_a_strict_gate():
@@ -97,7 +104,7 @@ def test_noise_is_no_gap_in_equalized_odds(twinned):
     if not twinned:  # the same rows, too unlike to be kept together
         jitter = np.random.default_rng(0).normal(0, 1e-6, len(data))
         data = data.with_frame(data.frame.assign(z=data.frame["z"] + jitter))
-    result = audit(data, **ALONE, hide="g", metric="equalized_odds", limit=0.05)
+    result = audit(data, **ALONE, hide="g", metric="equalized_odds", limit=0.05, strict=False)
     assert result.passed
     assert result.baseline.at["equalized_odds", "low"] == 0
     parts = result.baseline.loc[["eod", "fpr_difference"], "estimate"]
@@ -151,8 +158,8 @@ def test_a_model_that_moves_in_rare_jumps_is_not_called_robust():
 def test_values_whose_gaps_cancel_are_named():
     result = audit(case("pooled.csv", privileged=1), **ALONE, categorical="g", limit=0.1)
     (note,) = [note for note in result.notes if "cancel" in note]
-    assert "for g=2" in note
-    assert "for g=3" in note
+    assert "g=2 (32 points ahead" in note
+    assert "g=3 (38 points behind" in note
 
 
 def test_a_pool_of_like_values_gets_no_such_note(data):

@@ -38,9 +38,11 @@ def test_every_gap_is_fairlearns(metric, rate):
     assert result.worst_off["group"] == min(judged, key=expected.get)
 
 
-def test_a_group_beyond_the_limit_fails_a_gate_that_the_pooled_gap_passes():
+def test_a_group_beyond_the_limit_fails_the_gate_though_the_pooled_gap_is_within():
     data = ten_groups(20_000, 0.25, seed=0)
-    assert audit(data, faults=[], hide=["group"], limit=0.1).passed
+    pooled = audit(data, faults=[], hide=["group"], limit=0.1, strict=False)
+    assert (pooled.passed, pooled.gaps.at[0, "status"]) == (False, "within")
+    assert "group=9" in pooled.objections[0]
     result = audit(data, **TEN)
     assert result.passed is False
     assert result.gaps.query("status == 'beyond'")["group"].tolist() == ["group=9"]
@@ -49,7 +51,7 @@ def test_a_group_beyond_the_limit_fails_a_gate_that_the_pooled_gap_passes():
 
 def test_unproven_groups_are_listed_and_fail_a_strict_gate():
     data = ten_groups(4000, 0, seed=0)
-    lenient, strict = audit(data, **TEN), audit(data, **TEN, strict=True)
+    lenient, strict = audit(data, **TEN, strict=False), audit(data, **TEN)
     assert (lenient.passed, lenient.proven, strict.passed) == (True, False, False)
     unproven = lenient.gaps.query("status == 'unproven'")["group"]
     assert len(unproven)
@@ -154,7 +156,9 @@ def test_effects_on_many_groups_share_the_chance_of_an_error(data):
 
 def labels_of(values, cuts=None):
     frame = plain(len(values)).assign(n=values)
-    found = grouping.values_of(Dataset(frame, **PLAIN_ROLES), "n", cuts)
+    found = grouping.values_of(
+        data := Dataset(frame, **PLAIN_ROLES), "n", grouping.band_starts(data, "n", cuts)
+    )
     return dict(zip(found.labels, found.sizes, strict=True))
 
 
@@ -209,7 +213,7 @@ def test_the_four_fifths_rule_holds_each_group_against_the_most_selected(rates, 
 def test_unless_a_reference_is_given_or_that_group_is_too_small(few_repeats):
     rates = {1: 0.7, 2: 0.61, 3: 0.83}
     assert selected_at(rates, by=["g"], reference={"g": 1}).proven
-    few = selected_at(rates, {1: 4000, 2: 4000, 3: 12}, by=["g"])
+    few = selected_at(rates, {1: 4000, 2: 4000, 3: 12}, by=["g"], strict=False)
     assert (few.passed, set(few.gaps["reference"])) == (True, {"g=1"})
 
 
@@ -219,14 +223,23 @@ def test_a_group_that_may_be_the_true_top_keeps_a_pass_from_being_proven(few_rep
 
 
 def test_exactly_four_fifths_passes(few_repeats):
-    assert selected_at({1: 0.75, 0: 0.6}, {1: 100, 0: 100}).passed
-    assert not selected_at({1: 0.75, 0: 0.59}, {1: 100, 0: 100}).passed
+    assert selected_at({1: 0.75, 0: 0.6}, {1: 100, 0: 100}, strict=False).passed
+    assert not selected_at({1: 0.75, 0: 0.59}, {1: 100, 0: 100}, strict=False).passed
 
 
-def test_a_pooled_value_that_is_shown_beyond_the_limit_is_a_doubt(few_repeats):
-    result = selected_at({1: 0.7, 2: 0.4, 3: 0.72}, {1: 4000, 2: 500, 3: 4000})
-    assert (result.passed, result.proven) == (True, False)
-    assert "0.57 for g=2" in result.doubts[0]
+@pytest.mark.parametrize(
+    ("rate", "rows", "kind"),
+    [(0.4, 500, "objections"), (0.0, 12, "objections"), (0.53, 200, "doubts")],
+)
+def test_a_pooled_value_whose_rows_show_harm_stops_the_gate(rate, rows, kind, few_repeats):
+    result = selected_at({1: 0.7, 2: rate, 3: 0.72}, {1: 4000, 2: rows, 3: 4000}, strict=False)
+    (said,) = getattr(result, kind)
+    assert f"g=2 (a ratio of {rate / 0.7:.2f}" in said
+    assert result.passed is (kind == "doubts")
+
+
+def test_one_whose_few_rows_show_nothing_does_not(few_repeats):
+    assert selected_at({1: 0.7, 2: 0.5, 3: 0.72}, {1: 4000, 2: 12, 3: 4000}).proven
 
 
 def test_min_rows_sets_a_tiny_group_aside_in_plain_sight(few_repeats):
@@ -235,7 +248,7 @@ def test_min_rows_sets_a_tiny_group_aside_in_plain_sight(few_repeats):
     result = selected_at(rates, rows, by=["g"], strict=True, min_rows=100)
     assert (result.proven, result.worst_off["group"]) == (True, "g=2")
     assert result.gaps["status"].tolist() == ["within", "not judged"]
-    assert "Too small, and so not judged: people with g 3." in result.to_dict()["summary"][0]
+    assert "Not judged: people with g 3." in result.to_dict()["summary"][0]
     assert selected_at(rates, rows, by=["g"], min_rows=10_000).proven is False
     # The two sides are always judged.
     assert selected_at({1: 0.7, 2: 0.3}, {1: 4000, 2: 50}, by=["g"], min_rows=100).passed is False
@@ -248,7 +261,7 @@ def test_a_group_whose_estimate_is_beyond_the_limit_is_probably_beyond_and_leads
     """The gate fails once that group's own interval is beyond, whatever the other groups number."""
     rates = dict.fromkeys(range(1, 9), 0.7) | {9: rate}
     rows = dict.fromkeys(rates, 1500) | {9: 120}
-    result = selected_at(rates, rows, by=["g"], reference={"g": 1})
+    result = selected_at(rates, rows, by=["g"], reference={"g": 1}, strict=False)
     assert result.gaps["status"].iloc[-1] == "probably beyond"
     assert (result.passed, result.proven) == (passed, False)
     assert re.search("1 of 8 groups probably .*: people with g 9", result.to_dict()["summary"][0])

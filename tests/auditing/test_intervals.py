@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from support import support_of
 
 from fairmut import Dataset, intervals, metrics
 from fairmut.auditing.criteria import Limit
 from fairmut.auditing.judge import limits, scores
 from fairmut.auditing.judge.effects import EffectTest
 from fairmut.auditing.plan.splits import TEST_SIZE, Splits
-from fairmut.auditing.tally import Support
 from fairmut.data.groups import Groups
 from fairmut.intervals import Interval
 
@@ -67,7 +67,7 @@ def audits_of_a_fixed_model(people, chances, *, rows_each=1, audits=150):
         accepted = (rng.random(len(side)) < np.take(chances, side))[person]
         counts.append([groups.take(t).count(data.is_favourable[t], accepted[t]) for t in tests])
     sides = np.array([~data.is_privileged, data.is_privileged])
-    support = Support.of(sides, data.is_favourable, clusters=splits.clusters)
+    support = support_of(sides, data.is_favourable, clusters=splits.clusters)
     return scores.interval(np.array(counts), "spd", 0.05, TEST_SIZE, support)
 
 
@@ -96,10 +96,15 @@ def with_gaps(gaps):
     return 1000 * np.stack([1 - rates, rates], axis=-1)[..., None, :].repeat(2, axis=-2)
 
 
-def verdict(effects, *, mutants=1, distinct=10_000, steady=True):
+def verdict(effects, *, mutants=1, distinct=10_000):
     distinct_scores = {metrics.SELECTED.classes: distinct}
-    test = EffectTest.of("spd", 0.02, distinct_scores, is_steady=steady, mutants=mutants)
+    test = EffectTest.of("spd", 0.02, distinct_scores, mutants=mutants)
     return test.verdict(with_gaps(effects), with_gaps(np.zeros(160)))
+
+
+@pytest.mark.parametrize(("strike", "word"), [(0.05, "robust"), (0.2, "inconclusive")])
+def test_one_hard_strike_in_forty_repeats_may_come_in_a_tenth_of_them(strike, word):
+    assert verdict(np.append(np.zeros(39), strike)).word == word
 
 
 def test_more_mutants_widen_the_intervals():
@@ -109,7 +114,7 @@ def test_more_mutants_widen_the_intervals():
 
 @pytest.mark.parametrize(
     ("options", "jitter", "repeats"),
-    [({}, 1e-3, 5), ({}, 0, 40), (dict(steady=False), 1e-3, 20), (dict(distinct=4), 1e-3, 80)],
+    [({}, 1e-3, 40), ({}, 0, 40), (dict(distinct=4), 1e-3, 80)],
 )
 def test_how_many_quiet_repeats_earn_robust(options, jitter, repeats):
     quiet = np.resize([jitter, -jitter], 160)
@@ -147,7 +152,7 @@ def test_a_gap_in_predictive_value_is_covered_even_if_the_model_picks_the_heavy_
         weights = np.where(picked, heavy, 1.0)
         accepted = picked if metric == "ppv_difference" else ~picked
         counts = Groups.two_sides(side).count(truth, accepted, weights)
-        support = Support.of(np.array([side == 0, side == 1]), truth, weights)
+        support = support_of(np.array([side == 0, side == 1]), truth, weights)
         _, low, high = scores.interval(counts[None], metric, 0.05, None, support)
         held.append(low <= 0 <= high)
     assert 0.93 <= np.mean(held) < 1

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from support import support_of
 
 from fairmut.auditing.criteria import Criteria
 from fairmut.auditing.judge.judgement import Judgement
-from fairmut.auditing.tally import MutantRecord, PairCounts, Support, Tally
-from fairmut.grouping import Pair
+from fairmut.auditing.tally import MutantRecord, PairCounts, Scored, Tally
+from fairmut.grouping import Group, Pair
 
 LOOKS = 4
 """The checkpoints at which a mutant is judged."""
@@ -23,7 +24,6 @@ def tally(
     clusters=None,
     distinct=10**9,
     distinct_by_group=10**9,
-    is_steady=True,
     faults=None,
     idle=(),
 ):
@@ -44,16 +44,21 @@ def tally(
 
     def compared(groups, distinct):
         one = np.eye(cells, dtype=bool)
-        pairs = [
-            Pair(label, "reference", np.array([one[own].any(axis=0), one[-1]]))
-            for label, own in groups.items()
-        ]
-        return PairCounts(
-            pairs=pairs,
-            supports=[Support.of(pair.cells[:, cell], truth, weights, clusters) for pair in pairs],
-            distinct_scores=dict.fromkeys([(0,), (1,), (0, 1)], np.full(len(pairs), distinct)),
+        reference = Group("reference", one[-1], one[-1])
+        members = {label: one[own].any(axis=0) for label, own in groups.items()}
+        pairs = [Pair((Group(label, own, own), reference)) for label, own in members.items()]
+        scored = Scored(
+            supports=[support_of(pair.cells[:, cell], truth, weights, clusters) for pair in pairs],
             baseline=counts(baseline),
             mutants=dict(enumerate(map(counts, mutants))),
+            unknown=np.zeros((len(pairs), 2, 3, 3)),
+        )
+        return PairCounts(
+            pairs=pairs,
+            rows=np.array([sizes @ own for own in members.values()]),
+            labelled=scored,
+            everyone=scored,
+            distinct_scores=dict.fromkeys([(0,), (1,), (0, 1)], np.full(len(pairs), distinct)),
             cell_of_group=np.arange(cells),
         )
 
@@ -68,14 +73,12 @@ def tally(
         sides=compared({"unprivileged": list(range(cells - 1))}, distinct),
         groups=compared(groups, distinct_by_group) if cells > 2 else None,
         values=pd.DataFrame(dict(group=sides, value=names, rows=sizes, favourable=0.5)),
-        value_counts=counts(baseline),
         protected="g",
         mutants=[
             MutantRecord(key, repeats=len(rates), rows=10, is_idle=place in idle)
             for place, (key, rates) in enumerate(zip(keys, mutants, strict=True))
         ],
         test_share=test_share,
-        is_steady=is_steady,
         has_rule=False,
     )
 
@@ -269,11 +272,11 @@ def test_the_gate_leaves_room_for_an_unseen_jump():
 
 
 @pytest.mark.parametrize(
-    ("repeats", "expected"), [(10, {"faults_not_withstood": "objection"}), (20, {})]
+    ("repeats", "expected"), [(20, {"faults_not_withstood": "objection"}), (40, {})]
 )
-def test_a_model_that_may_jump_needs_twenty_repeats_to_withstand_a_fault(repeats, expected):
+def test_a_model_needs_all_repeats_to_withstand_a_fault(repeats, expected):
     mutant = fits(0.4, 0.5, repeats=repeats, wobble=0.001)
-    judgement = judge(tally(fits(0.5, 0.5), mutant, is_steady=False), limit=0.3, tolerate=1)
+    judgement = judge(tally(fits(0.5, 0.5), mutant), limit=0.3, tolerate=1)
     assert against(judgement) == expected
     # Its verdict is clear either way, so only the gate can ask for more.
     assert judgement.table["verdict"].tolist() == ["fragile"]
@@ -334,7 +337,8 @@ def test_a_group_that_never_varied_under_a_fault_needs_all_repeats_in_the_gate()
     found = judge(tally(baseline, mutant, rows=20_000), limit=0.1, tolerate=0.1)
     assert not found.is_settled(0)
     assert [own.kind for own in found.findings if own.severity != "note"] == [
-        "groups_unproven_under_faults"
+        "faults_not_withstood",
+        "groups_unproven_under_faults",
     ]
 
 
@@ -355,3 +359,10 @@ def test_no_verdict_rests_on_a_few_people(rows, verdict, test_share):
 def test_nor_does_that_on_the_two_sides_of_a_fixed_test_set(rows, verdict):
     found = judge(tally(fits(0.5, 0.5), fits(0.46, 0.5, wobble=0.001), rows=rows))
     assert found.table.at[0, "verdict"] == verdict
+
+
+def test_one_group_that_is_beyond_on_its_own_fails_the_gate_beside_others_that_are_not():
+    rates = fits(0.5, 0.5, 0.5, 0.5, 0.385, 0.3, 0.5)
+    judgement = judge(tally(rates, rows=[5000] * 4 + [130, 130, 5000]), limit=0.1)
+    assert judgement.gaps["status"].tolist()[-2:] == ["probably beyond"] * 2
+    assert against(judgement) == {"groups_probably_beyond": "objection"}

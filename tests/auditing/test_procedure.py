@@ -201,7 +201,6 @@ def test_no_option_that_changes_a_fit_reuses_the_fits_of_another(data, tmp_path,
         dict(order_by="w"),
         dict(split_by="w"),
         dict(plain_text=True),
-        dict(cross="town"),
         dict(seed=1),
     ]
     shared = dict(faults=[], hide=["w", "v"], out=tmp_path)

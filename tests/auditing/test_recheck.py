@@ -1,6 +1,7 @@
 """A sample of true labels: drawn, given back, and used to measure and to mend."""
 
 import json
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -53,11 +54,11 @@ def test_the_allocation_is_the_best_by_brute_force():
 
 def test_a_sample_has_every_stratum_and_a_larger_one_holds_it(first):
     small, large = first.recheck(rows=100), first.recheck(rows=400)
-    assert (len(small), len(small.groupby(["g", "y"]))) == (100, 4)
+    assert (len(small), len(BIASED.loc[small.index].groupby(["g", "y"]))) == (100, 4)
     assert small.index.isin(large.index).all()
     assert small["true_label"].isna().all()
     assert (small["row"] == small.index + 1).all()
-    assert small.groupby(["g", "y"]).size().idxmax() == (0, 0)
+    assert BIASED.loc[small.index].groupby(["g", "y"]).size().idxmax() == (0, 0)
 
 
 @pytest.mark.parametrize("options", [{}, dict(by=["k"]), dict(weights="w", by=["g", "k"])])
@@ -70,9 +71,9 @@ def test_with_every_row_rechecked_the_true_scores_are_those_of_the_true_labels(o
     assert found.wrong_labels["wrong"].sum() == (BIASED["y"] != TRUTH).sum()
 
 
-@pytest.mark.filterwarnings("ignore:This model has failed")
+@pytest.mark.filterwarnings("ignore:This model has not passed")
 def test_the_gate_goes_by_the_true_labels():
-    options = dict(hide=["g", "k", "w"], limit=0.15)
+    options = dict(hide=["g", "k", "w"], limit=0.15, strict=False)
     frame = CLEAN.assign(y=TRUTH.mask((CLEAN["g"] == 0) & (CLEAN["x"] < 0.5), 0))
     train, options["test"] = Dataset(frame, **PLAIN_ROLES).split(test_size=0.5)
     trusting = audited(train, **options)
@@ -198,7 +199,8 @@ def test_the_file_goes_through_a_spreadsheet_and_is_never_overwritten(run, tmp_p
 
     sample = pd.read_csv("out/recheck.csv")
     places = sample["row"] - 1 + 900 * (sample["set"] == "test")
-    assert sample["y"].tolist() == BIASED["y"][places].tolist()
+    assert "y" not in sample
+    assert sample["x"].tolist() == BIASED["x"][places].tolist()
     sample["true_label"] = TRUTH[places].to_numpy()
     sample[::-1].to_excel("filled.xlsx", index=False)
     sample.to_csv("out/recheck.csv", index=False, sep=";", encoding="utf-8-sig")
@@ -256,3 +258,37 @@ def test_a_list_of_rows_that_someone_has_added_to_is_kept(first, tmp_path):
     (tmp_path / "recheck.csv").write_text("row,g,y,checked\n4,0,0,1\n")
     first.save(tmp_path)
     assert "checked" in (tmp_path / "recheck.csv").read_text()
+
+
+@pytest.fixture(scope="module")
+def recorded():
+    """An audit of decisions that follow a score, and its sample with the true labels."""
+    frame = BIASED.assign(score=BIASED["x"], d=1 * (BIASED["x"] > 0.4), late=9 * BIASED["y"])
+    judge = partial(audit, Dataset(frame, **PLAIN_ROLES), decisions="d", accepted=1, metric="eod")
+    sample = judge().recheck(rows=400)
+    return judge, sample.assign(true_label=TRUTH[sample.index])
+
+
+def test_a_sample_shows_nothing_that_tells_the_record_or_the_decision(recorded):
+    _, sample = recorded
+    assert {"row", "check", "g", "z"} <= set(sample)
+    assert not {"y", "late", "d", "score", "x"} & set(sample)
+
+
+def test_a_sample_is_refused_if_a_part_is_gone(recorded):
+    judge, sample = recorded
+    stratum = (BIASED["g"] == 0) & (BIASED["y"] == 0)
+    without_a_stratum = sample[~stratum[sample.index]]
+    smaller = sample.loc[judge().recheck(rows=300).index]  # that is a random sample too
+    for part in (without_a_stratum, smaller, without_a_stratum["true_label"]):
+        with pytest.raises(ValueError, match="Give back every drawn row"):
+            judge(rechecked=part)
+
+
+@pytest.mark.parametrize("start", [0, 280, 400])
+def test_answers_that_have_slipped_by_a_row_are_doubted(recorded, start):
+    judge, sample = recorded
+    answers = sample["true_label"].to_numpy()
+    slipped = np.append(answers[:start], np.roll(answers[start:], 1))
+    doubts = judge(rechecked=sample.assign(true_label=slipped)).doubts
+    assert ["no relation" in doubt for doubt in doubts] == [True] * (start < 400)

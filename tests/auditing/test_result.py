@@ -29,7 +29,7 @@ def model():
 
 @pytest.fixture(scope="module")
 def result():
-    return audit(people(), model(), faults=[BIAS], cross="licence")
+    return audit(people(), model(), faults=[BIAS])
 
 
 def predictions(splits, operator=None):
@@ -49,9 +49,9 @@ def test_the_rates_by_value_are_fairlearns(result):
         metrics=dict(selected=fair.selection_rate, recall=fair.true_positive_rate),
         y_true=rows["y"],
         y_pred=rows["decided"],
-        sensitive_features=rows[["sex", "licence"]].astype(str),
+        sensitive_features=rows["sex"],
     ).by_group
-    ours = result.groups.set_index(["value", "crossed"]).loc[theirs.index, theirs.columns]
+    ours = result.groups.set_index("value").loc[theirs.index, theirs.columns]
     np.testing.assert_allclose(ours, theirs)
 
 
@@ -111,13 +111,13 @@ def test_a_fault_that_makes_the_model_refuse_everyone_passes_no_gate(data):
 def test_every_option_of_the_command_reaches_the_audit(data, tmp_path, run):
     data.frame.assign(person=np.arange(len(data)) // 2).to_csv(tmp_path / "a.csv", index=False)
     given = dict(metric="eod", margin=0.3, limit=0.9, tolerate=0.5, min_ratio=0.1, seed=3)
-    given |= dict(split_by="person", cross="town")
+    given |= dict(split_by="person")
     words = [f"--{name.replace('_', '-')}={value}" for name, value in given.items()]
-    words += "--strict --plain-text --hide age --categorical children --jobs 1 --json".split()
+    words += "--no-strict --plain-text --hide age --categorical children --jobs 1 --json".split()
     _, out, _ = run(
         "audit", tmp_path / "a.csv", *FLAGS, *words, "--fault=label_noise", "--rate=0.5"
     )
-    given |= dict(strict=True, plain_text=True, hide=["age", "person"], categorical=["children"])
+    given |= dict(strict=False, plain_text=True, hide=["age", "person"], categorical=["children"])
     assert {name: json.loads(out)["settings"][name] for name in given} == given
 
 
@@ -125,7 +125,7 @@ def test_data_from_a_file_may_be_given_a_text_index(data, tmp_path):
     data.frame.to_csv(tmp_path / "a.csv", index=False)
     rows = read(tmp_path / "a.csv", **ROLES)
     rows.frame.index = [f"person {n}" for n in range(len(rows))]
-    assert set(audit(rows, faults=[]).recheck(0.1).index) <= set(rows.frame.index)
+    assert set(audit(rows, faults=[]).recheck(rows=50).index) <= set(rows.frame.index)
 
 
 def test_every_kind_of_finding_has_a_sentence_and_every_sentence_a_finding():

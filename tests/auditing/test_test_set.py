@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.frozen import FrozenEstimator
 from sklearn.tree import DecisionTreeClassifier
 from support import PLAIN_ROLES, baseline, people, plain
 
@@ -41,11 +42,6 @@ CHANGES = {
         "job",
         lambda f: np.where(f["job"] == "cook", "clerk", "cook"),
         "shares_differ",
-    ),
-    "even codes swapped": (
-        "grade",
-        lambda f: np.where(f["grade"] == "good", "poor", "good"),
-        "meaning_differs",
     ),
     "another code for a group": ("g", lambda f: 2 - f["g"], "many_unseen_values"),
 }
@@ -101,3 +97,28 @@ def test_the_note_on_the_order_shows_where_each_side_starts_and_ends(few_repeats
     (note, *_) = baseline(plain(1000).assign(day=days)[::-1], order_by="day").notes
     assert "from 31-Mar-2020 to 24-Jan-2021" in note
     assert "from 01-May-2018 to 30-Mar-2020" in note
+
+
+BLINDINGS = {
+    "nothing": lambda f: f,
+    "even codes swapped": lambda f: f.assign(k=1 - f["k"]),
+    "for one side alone": lambda f: f.assign(k=f["k"].where(f["g"] == 1, 1 - f["k"])),
+    "labels swapped": lambda f: f.assign(y=1 - f["y"]),
+}
+
+
+@pytest.mark.parametrize("is_frozen", [False, True])
+@pytest.mark.parametrize("change", BLINDINGS)
+def test_a_model_that_does_far_worse_on_the_test_set_is_doubted(change, is_frozen, few_repeats):
+    def table(seed):
+        rng = np.random.default_rng(seed)
+        k, g = rng.integers(2, size=(2, 1500))
+        return pd.DataFrame(dict(k=k, g=g, z=rng.normal(size=1500), y=k ^ (rng.random(1500) < 0.2)))
+
+    train, model = table(0), DecisionTreeClassifier(max_depth=1)
+    if is_frozen:
+        model = FrozenEstimator(DecisionTreeClassifier().fit(train[["k", "g", "z"]], train["y"]))
+    result = baseline(train, model, BLINDINGS[change](table(1)), limit=0.5)
+    assert ["held-out training rows" in doubt for doubt in result.doubts] == [True] * (
+        change != "nothing"
+    )

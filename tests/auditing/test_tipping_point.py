@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import PLAIN_ROLES, baseline, plain
 
-from fairmut import Dataset, audit, metrics
+from fairmut import Dataset, audit, metrics, operators
 from fairmut.auditing.judge import tipping
 
 pytestmark = pytest.mark.usefixtures("few_repeats")
@@ -82,10 +82,18 @@ def test_a_gate_that_tolerates_more_wrong_labels_than_tip_it_is_not_proven(monke
     rng = np.random.default_rng(0)
     x = rng.normal(size=6000)
     frame = pd.DataFrame({"x": x, "g": rng.integers(2, size=6000), "y": 1 * (x > 1.3)})
+    frame["x"] += (z := rng.normal(size=6000))  # or it would give the label away
+    frame["z"] = z
     options = dict(metric="eod", limit=0.15, tolerate=0.05, rates=[0.05], hide=["g"])
     data = Dataset(frame, **PLAIN_ROLES)
     assert audit(data, faults="random_drop", **options).proven
     result = audit(data, faults="label_bias", **options)
     assert result.tipping_point < 0.05
-    assert (result.passed, result.proven) == (True, False)
+    assert (result.passed, result.objections) == (False, ())
     assert "training rows alone" in result.doubts[0]
+
+    def own_bias(data, seed):
+        return operators.LabelFlip(rate=0.05)(data, seed=seed).take(np.arange(len(data))[::-1])
+
+    result = audit(data, faults=own_bias, **options | dict(rates=None, limit=0.3))
+    assert "training rows alone" in " ".join(result.doubts)

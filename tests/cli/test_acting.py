@@ -53,7 +53,9 @@ def test_a_saved_model_is_retrained_on_its_own_columns(table, run):
 
 
 def test_compare_fails_if_any_candidate_does(table, run):
-    status, out, _ = run("compare", "people.csv", *FLAGS, *QUICK, "--repair=reweigh", "--limit=0.2")
+    status, out, _ = run(
+        "compare", "people.csv", *FLAGS, *QUICK, "--repair=reweigh", "--limit=0.2", "--no-strict"
+    )
     passed = {row["candidate"]: row["passed"] for row in json.loads(out)["table"]}
     assert (status, passed) == (1, {"logistic": False, "logistic + reweigh": True})
 

@@ -38,7 +38,7 @@ def test_json_stands_alone_even_if_the_model_prints(data, tmp_path):
 def test_names_stay_text_in_the_report_and_in_spreadsheets(data, tmp_path, run):
     frame = data.frame.rename(columns={"skill": "=1+1 $x^$", "town": "<script>x</script>"})
     frame.replace({"f": "<script>f</script>"}).to_csv(tmp_path / "people.csv", index=False)
-    words = ["--fault", "lost_column", "--cross", "<script>x</script>", "--jobs", "1"]
+    words = ["--fault", "lost_column", "--by", "<script>x</script>", "--jobs", "1"]
     status, out, _ = run(
         "audit", tmp_path / "people.csv", *FLAGS, *words, "--out", tmp_path / "out"
     )
@@ -91,8 +91,9 @@ def test_hiding_a_benchmarks_protected_column_leaves_it_a_number(monkeypatch):
 @pytest.mark.parametrize(
     ("gate", "status"),
     [
-        ("--limit 0.33", 0),
-        ("--limit 0.33 --strict", 1),
+        ("--limit 0.33 --no-strict", 0),
+        ("--limit 0.33", 1),
+        ("--strict", 2),
         ("--min-ratio 0.3", 0),
         ("--min-ratio 0.8", 1),
     ],

@@ -23,7 +23,7 @@ def in_a_new_folder(tmp_path, monkeypatch):
 
 def assert_rows_are_found(listed, frame):
     shown = listed.columns.intersection(frame.columns)
-    assert {"g", "y", "x"} <= set(shown)
+    assert {"g", "z"} <= set(shown)
     assert len(listed) and "name" not in listed
     np.testing.assert_array_equal(listed[shown], frame.iloc[listed["row"] - 1][shown])
 
@@ -34,12 +34,12 @@ def untidy(rows=400):
     return frame.assign(y=frame["y"].mask(frame.index % 7 == 0))
 
 
-@pytest.mark.parametrize("index", [range(400), range(400, 0, -1), ["a", "b"] * 200])
+@pytest.mark.parametrize("index", [range(400), range(400, 0, -1), [f"p{n}" for n in range(400)]])
 def test_a_row_number_leads_to_that_row_of_the_frame(index):
     frame = untidy().set_axis(index)
     shuffled = Dataset(frame, **PLAIN_ROLES).split(test_size=0.1)[0]
     result = audit(shuffled, faults=[], order_by="day")
-    assert_rows_are_found(result.suspects.listed(0.1), frame)
+    assert_rows_are_found(result.recheck(rows=50), frame)
 
 
 def test_and_to_that_row_of_the_file(run):
@@ -48,7 +48,7 @@ def test_and_to_that_row_of_the_file(run):
     frame.to_csv("a.csv", index=False)
     roles = "\n".join(f"{role} = {json.dumps(value)}" for role, value in PLAIN_ROLES.items())
     Path("a.toml").write_text(f'file = "a.csv"\norder_by = "day"\n{roles}')
-    run("audit", "a.toml", "--fault=label_bias", "--rate=0.6", "--jobs=1", "--out=out")
+    run("audit", "a.toml", "--fault=none", "--recheck=50", "--jobs=1", "--out=out")
     assert_rows_are_found(pd.read_csv("out/recheck.csv"), frame)
     run("repair", "a.toml", "--method=redistribute", "--out=mended.csv")
     assert_rows_are_found(pd.read_csv("mended.changes.csv"), frame)

@@ -148,7 +148,7 @@ def test_a_value_with_a_comparison_sign_survives(run):
             "messy/Autism-Adult-Data.arff",
             "Class/ASD NO ethnicity White-European",
             (233, 124, 376, 305, 95),
-            ["'result' gives", "Dropped 95"],
+            ["'result' gives", "95 row(s) lack"],
         ),
         (
             "messy/titanic3.xls",

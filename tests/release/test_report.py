@@ -21,7 +21,7 @@ def audited(tmp_path_factory):
     options = dict(faults=["label_bias", "proxy"], rates=[0.5], by=["sex", long_name], limit=0.1)
     gate = dict(faults=[], limit=0.1)
     compare(data, {"line": "logistic"}, repair="reweigh", **gate, out=folder / "comparison")
-    return audit(data, **options, cross=long_name, out=folder / "audit"), folder
+    return audit(data, **options, out=folder / "audit"), folder
 
 
 @pytest.fixture

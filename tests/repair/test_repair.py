@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -37,6 +38,25 @@ def test_tuned_weights_close_the_gap_on_new_rows(model, metric):
     assert weights.mean() == pytest.approx(1)
     after = gap(model, train, metric, weights.to_numpy())
     assert abs(after) < 0.04 < abs(gap(model, train, metric)) / 2
+
+
+@pytest.mark.filterwarnings("ignore::fairmut.repair.tuning.GapLeftWarning")
+@pytest.mark.parametrize("by", [[], ["sex"]])
+def test_weights_are_tuned_on_rows_that_the_model_has_not_memorised(by):
+    """On its own training rows, this model repeats the labels whatever their weights."""
+
+    class Memoriser(LogisticRegression):
+        def fit(self, X, y, sample_weight=None):
+            self.known_ = dict(zip(map(tuple, X), y, strict=True))
+            return super().fit(X, y, sample_weight)
+
+        def predict(self, X):
+            guesses = zip(map(tuple, X), super().predict(X), strict=True)
+            return np.array([self.known_.get(row, guess) for row, guess in guesses])
+
+    model, train = make_pipeline(TableEncoder(), Memoriser()), people(3000)
+    weights = repair.weights(train, model, by=by).to_numpy()
+    assert abs(gap(model, train, "spd", weights)) < 0.04
 
 
 def test_weights_say_when_they_are_not_enough():

@@ -14,7 +14,6 @@ from fairmut.auditing.fit import hints, ids
 from fairmut.auditing.fit.job import Experiment
 from fairmut.auditing.plan.mutants import Mutant
 from fairmut.auditing.plan.plan import Plan
-from fairmut.data.selection import Mask
 from fairmut.engine.jobs import Job, Row, digest, seed_for
 from fairmut.engine.training import Trainer, collect
 from fairmut.errors import RunError
@@ -42,7 +41,9 @@ class Counted:
         """One row per trained model."""
         tables = [self.baseline, *(runs for _, runs in sorted(self.of_mutant.items()))]
         every_fit = pd.concat(tables).reset_index()
-        return every_fit.drop(columns=["id", "cells", "by_cell", "by_recheck"], errors="ignore")
+        return every_fit.drop(
+            columns=["id", "cells", "by_cell", "by_kind", "by_recheck"], errors="ignore"
+        )
 
 
 class Fits(Counted):
@@ -92,7 +93,7 @@ class Fits(Counted):
             if cause or len(own) == repeats:
                 self.of_mutant[place] = own
 
-    def first_decisions(self) -> Mask | None:
+    def first_decisions(self) -> Any:
         """Of the baseline's first fit, which is trained again for them; None if time runs out."""
         (first,) = self._baseline_jobs(1).values()
         job = Job({}, self._experiment.decisions, first.settings)
@@ -138,7 +139,7 @@ class Fits(Counted):
         )
 
     def _baseline_jobs(self, repeats: int) -> dict[str, Job]:
-        mark = ids.baseline_mark(self.plan)
+        mark = ids.fingerprint(self._experiment.by_recheck)
         jobs = self._jobs(BASELINE, self._experiment.baseline, repeats, mark)
         if self.plan.rows.splits.is_fixed:  # the estimate is then that of the user's own fit
             first, job = next(iter(jobs.items()))
@@ -146,7 +147,7 @@ class Fits(Counted):
         return jobs
 
     def _mutant_jobs(self, mutant: Mutant, repeats: int) -> dict[str, Job]:
-        mark = ids.mutant_mark(self.plan, mutant)
+        mark = ids.fingerprint(mutant.operator)
         work = self._experiment.mutant
         return self._jobs(mutant.key, work, repeats, mark, operator=mutant.operator)
 

@@ -4,9 +4,10 @@ import functools
 import uuid
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fairmut import metrics
 from fairmut.auditing.faults import Mutation
@@ -17,14 +18,31 @@ from fairmut.auditing.fit.warm_start import WarmStart
 from fairmut.auditing.plan.plan import Plan, aimed_rows
 from fairmut.auditing.plan.splits import Splits
 from fairmut.data.dataset import Dataset
-from fairmut.data.groups import Groups, pack
+from fairmut.data.groups import BLANK, Counts, Groups, pack
 from fairmut.data.selection import Mask, Selection
 from fairmut.engine.jobs import Row
 from fairmut.errors import InputError
 from fairmut.learner import Learner
 from fairmut.operators import Operator
-from fairmut.operators.base import Rows, changed_rows
+from fairmut.operators.base import Rows, changed_rows, flipped_share
 from fairmut.repair.pipeline import Repair
+
+
+class Split(NamedTuple):
+    """What all fits of one repeat share."""
+
+    fitter: Fitter
+    rows: Rows
+    """The positions of the test rows."""
+    test: Dataset
+    is_scored: Mask
+    """Which of them the fitter decides on."""
+
+    def decisions(self, accepted: Mask) -> NDArray[np.intp]:
+        """For each test row, from what the fitter says of those that it has."""
+        found = np.full(len(self.rows), BLANK)
+        found[self.is_scored] = accepted
+        return found
 
 
 @dataclass(frozen=True)
@@ -35,12 +53,11 @@ class Experiment:
     splits: Splits
     repair: Repair | None = None
     aim: Mapping[Hashable, Selection] = field(default_factory=dict)
-    by_value: Groups | None = None
-    """The baseline's decisions are counted by these too, into the stored column `cells`."""
-    by_cell: Groups | None = None
-    """Every fit's decisions are counted by these too, into the stored column `by_cell`."""
+    unscored: Rows = field(default_factory=lambda: np.arange(0))
+    by_kind: Groups | None = None
+    """Every fit's decisions are counted by these too, into the stored column of that name."""
     by_recheck: Groups | None = None
-    """The baseline's decisions are counted by what a recheck found, into that stored column."""
+    """The same for the baseline's alone, by what a recheck found."""
     starts_warm: bool = False
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
     """Lets a worker know the jobs of one audit, and keep its last split for the next of them."""
@@ -54,62 +71,79 @@ class Experiment:
             rows.splits,
             plan.repair,
             plan.aim,
-            by_value=plan.groups.by_value,
-            by_cell=plan.groups.by.cells if plan.groups.by else None,
+            rows.unscored,
+            by_kind=plan.groups.kinds,
             by_recheck=plan.sample.by_outcome,
             starts_warm=is_plain_logistic and warm_start.pays_off(rows.data, rows.hidden),
         )
 
     def baseline(self, data: Dataset, *, split: int, seed: int, as_given: bool = False) -> Row:
-        fitter, tested = self._prepared(data, split)
-        decisions = fitter.baseline(seed, as_given=as_given)
-        return self.counts_of(fitter.test, tested, decisions)
-
-    def counts_of(self, test: Dataset, tested: Rows, decisions: Mask) -> Row:
-        """A baseline's row, for decisions on the rows at the positions `tested`."""
-        further = dict(cells=self.by_value, by_recheck=self.by_recheck)
-        return {"rows": 0, **self._counts(test, tested, decisions, **further)}
+        own = self._prepared(data, split)
+        decisions = own.decisions(own.fitter.baseline(seed, as_given=as_given))
+        return {"rows": 0, **self.counts(own.test, own.rows, decisions, self.by_recheck)}
 
     def decisions(self, data: Dataset, *, split: int, seed: int, as_given: bool = False) -> Row:
         """Of the same fit as `baseline`, row by row. They are not stored."""
-        fitter, _ = self._prepared(data, split)
-        return {"decisions": fitter.baseline(seed, as_given=as_given)}
+        own = self._prepared(data, split)
+        return {"decisions": own.decisions(own.fitter.baseline(seed, as_given=as_given))}
 
     def mutant(self, data: Dataset, *, split: int, seed: int, operator: Mutation) -> Row:
-        fitter, tested = self._prepared(data, split)
-        train, test = fitter.rows_for(operator)
+        own = self._prepared(data, split)
+        train, test = own.fitter.rows_for(operator)
         mutated, rows_drawn = self._mutated(train, operator, seed)
         if isinstance(operator, Operator):  # a lost column, say, is lost in the test rows too
             test = operator.on_test(test, seed=seed)
-        decisions = fitter.mutant(operator, mutated, test, seed)
-        changed = not mutated.frame.equals(train.frame)
-        counts = self._counts(fitter.test, tested, decisions)
-        return {"rows": rows_drawn, "changed": int(changed), **counts}
+        decisions = own.decisions(own.fitter.mutant(operator, mutated, test, seed))
+        return {
+            "rows": rows_drawn,
+            "changed": int(not mutated.frame.equals(train.frame)),
+            "flipped": flipped_share(train, mutated),
+            **self.counts(own.test, own.rows, decisions),
+        }
+
+    def counts(
+        self, test: Dataset, rows: Rows, decisions: Any, by_recheck: Groups | None = None
+    ) -> Row:
+        """Of the two sides' complete rows, and in one column each those of any further groups."""
+        weights = self.learner.weights_of(test)
+        complete = slice(np.count_nonzero(rows < self.splits.rows))
+
+        def of_the_complete(groups: Groups) -> Counts:
+            own_weights = None if weights is None else weights[complete]
+            return groups.count(test.is_favourable[complete], decisions[complete], own_weights)
+
+        row = metrics.as_columns(of_the_complete(Groups.two_sides(test.is_privileged[complete])))
+        if by_recheck:
+            row["by_recheck"] = pack(of_the_complete(by_recheck.take(rows[complete])))
+        if kinds := self.by_kind:
+            boxes = 3 * kinds.codes[rows] + decisions
+            row["by_kind"] = pack(np.bincount(boxes, weights, 3 * len(kinds.labels)))
+        return row
 
     def split(self, data: Dataset, seed: int) -> tuple[Dataset, Dataset]:
         train, test = self.splits.split(seed)
         return data.take(train), data.take(test)
 
-    def _prepared(self, data: Dataset, seed: int) -> tuple[Fitter, Rows]:
-        """The fitter of this split, and the positions of its test rows.
-
-        The jobs of one repeat come one after the other, so a worker keeps the last of these.
-        """
+    def _prepared(self, data: Dataset, seed: int) -> Split:
+        """The jobs of one repeat come one after the other, so a worker keeps the last of these."""
         kept = _kept_by_this_worker(self.token)
         if self.splits.is_fixed:
             seed = 0
         if kept.last is not None and kept.seed == seed:
             return kept.last
 
-        train_rows, test_rows = self.splits.split(seed)
-        train, test = data.take(train_rows), data.take(test_rows)
-        fitter: Fitter = FromScratch(self.learner, train, test, self.repair)
+        train_rows, rows = self.splits.split(seed)
+        rows = self.splits.with_incomplete(rows, seed)
+        is_scored = ~np.isin(rows, self.unscored)
+        train, test = data.take(train_rows), data.take(rows)
+        scored = test if is_scored.all() else data.take(rows[is_scored])
+        fitter: Fitter = FromScratch(self.learner, train, scored, self.repair)
         if self.starts_warm:
             if kept.start is None:  # from one fixed split, whichever jobs this worker gets
                 kept.start = WarmStart(self.learner, *self.split(data, 0), near=None).optimum
-            fitter = WarmStart(self.learner, train, test, near=kept.start, aim_columns=self.aim)
+            fitter = WarmStart(self.learner, train, scored, near=kept.start, aim_columns=self.aim)
         kept.seed = seed
-        kept.last = fitter, test_rows
+        kept.last = Split(fitter, rows, test, is_scored)
         return kept.last
 
     def _mutated(self, train: Dataset, operator: Mutation, seed: int) -> tuple[Dataset, int]:
@@ -131,22 +165,11 @@ class Experiment:
         drawn = operator.rows(regrouped, seed=seed)
         return operator.mutate(given, drawn, np.random.default_rng(seed)), len(drawn)
 
-    def _counts(self, test: Dataset, tested: Rows, decisions: Mask, **more: Groups | None) -> Row:
-        """The counts of the two sides, and in one column each those of any further groups."""
-        truth = test.is_favourable
-        weights = self.learner.weights_of(test)
-        sides = Groups.two_sides(test.is_privileged)
-        row = metrics.as_columns(sides.count(truth, decisions, weights))
-        for column, groups in {"by_cell": self.by_cell, **more}.items():
-            if groups:
-                row[column] = pack(groups.take(tested).count(truth, decisions, weights))
-        return row
-
 
 @dataclass
 class _Kept:
     seed: int | None = None
-    last: tuple[Fitter, Rows] | None = None
+    last: Split | None = None
     start: Optimum | None = None
 
 

@@ -1,7 +1,8 @@
 """The named logistic regression, refitted quickly on tables that differ little from each other.
 
 It finds the optimum that scikit-learn's model aims at. L-BFGS starts from a nearby optimum, and is
-preconditioned with the Hessian there, so it takes a handful of steps.
+preconditioned with the Hessian there, so it takes a handful of steps. If that start misleads it,
+as when a fault strikes a row with an extreme value, it goes on with a fresh Hessian.
 """
 
 from collections.abc import Hashable, Mapping
@@ -13,12 +14,17 @@ from scipy import linalg, optimize, special
 
 from fairmut.data.encoding import Column, TableEncoder
 from fairmut.data.selection import Mask
-from fairmut.errors import InputError
+from fairmut.errors import InputError, RunError
 from fairmut.models import Scores
 
 WIDEST = 600
 """With more encoded columns, the Hessian costs more than it saves."""
 INTERCEPT = ("intercept",)
+STEPS = 50
+"""Of L-BFGS with one Hessian. One that suits the optimum needs far fewer."""
+HESSIANS = 20
+SOLVED = 1e-3
+"""The steepest slope that counts as none, per standard error of the coefficients."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +100,21 @@ def _minimum(
     """The coefficients that minimise the weighted log loss plus an L2 penalty on the slopes."""
     if y.all() or not y.any():
         raise InputError("The training rows hold only one class.")
+    for _ in range(HESSIANS):
+        start, slope = _descend(matrix, y, weights, start, hessian)
+        if slope <= SOLVED:
+            return start
+        hessian = _hessian(matrix, start, weights)
+    raise RunError(
+        "The logistic regression did not converge. Look for extreme values or weights, or take "
+        "another model."
+    )
+
+
+def _descend(
+    matrix: Any, y: Mask, weights: Scores | None, start: Scores, hessian: Scores
+) -> tuple[Scores, float]:
+    """Where L-BFGS gets to, and the steepest slope that is left there."""
     transposed = matrix.T
     signs = np.where(y, 1.0, -1.0)
     w = np.ones(len(y)) if weights is None else weights
@@ -109,16 +130,16 @@ def _minimum(
     def loss_and_slope(position: Scores) -> tuple[float, Scores]:
         coefficients = coefficients_at(position)
         penalised = coefficients[:-1]
-        # The chance that the model gives to each row's own label.
-        right = 1 / (1 + np.exp(-np.clip(signs * _margins(matrix, coefficients), -500, 500)))
-        errors = w * signs * (right - 1)
+        # The log odds that the model gives to each row's own label.
+        right = signs * _margins(matrix, coefficients)
+        errors = -w * signs * special.expit(-right)
         gradient = np.append(transposed @ errors + penalised, errors.sum())
         slope, _ = linalg.lapack.dtrtrs(root, gradient, lower=True)
-        return penalised @ penalised / 2 - w @ np.log(right), slope
+        return penalised @ penalised / 2 - w @ special.log_expit(right), slope
 
     # A position is in standard errors of the coefficients, and so is the tolerance.
-    options = {"gtol": 1e-4, "ftol": 0, "maxiter": 1000}
+    options = {"gtol": SOLVED / 10, "ftol": 0, "maxiter": STEPS}
     found = optimize.minimize(
         loss_and_slope, np.zeros(len(start)), jac=True, method="L-BFGS-B", options=options
     )
-    return coefficients_at(found.x)
+    return coefficients_at(found.x), float(abs(found.jac).max())

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from fairmut.auditing.fit import hints, model_checks
+from fairmut import calling
+from fairmut.auditing.fit import hints, model_checks, transfer
 from fairmut.auditing.fit.fits import seeds_of
 from fairmut.auditing.fit.job import Experiment
 from fairmut.auditing.fit.model_checks import Demands, shuffled
@@ -19,7 +20,7 @@ from fairmut.data.selection import Mask
 from fairmut.engine.jobs import Job, Row
 from fairmut.engine.runner import Workers
 from fairmut.errors import RunError
-from fairmut.findings import Finding
+from fairmut.findings import Finding, note
 from fairmut.grouping import Grouping
 from fairmut.learner import Learner
 from fairmut.models import FittedModel, Scores
@@ -42,6 +43,8 @@ class Behaviour:
     scores: Scores
     test_rows: Rows
     """The positions of the rows that have those scores."""
+    unscored: Rows
+    """The positions of the incomplete rows that the model can't decide on."""
     reliance: pd.Series | None = None
     """By column that a fault may strike: the share of decisions that shuffling it changes."""
     findings: list[Finding] = field(default_factory=list)
@@ -95,16 +98,42 @@ def _run(
     fitted = learner.fit(train, seed)
     learner.decide(fitted, test, seed)
     seconds = time.process_time() - started
+    unscored = _unscorable(data, experiment, fitted)
     if experiment.repair or experiment.starts_warm:  # an audit's fit is then not like this one
-        seconds = _seconds_per_fit(data, replace(experiment, learner=learner), split, seed)
+        own = replace(experiment, learner=learner, unscored=unscored)
+        seconds = _seconds_per_fit(data, own, split, seed)
 
-    found = Behaviour(learner.draws_rows, seconds, fitted.scores(test.frame), test_rows)
+    found = Behaviour(learner.draws_rows, seconds, fitted.scores(test.frame), test_rows, unscored)
+    if len(unscored) > len(experiment.unscored):
+        found.findings.append(note("rows_unscored", rows=len(unscored)))
+    pilot_fit = PilotFit(learner, fitted, train, test, test_rows, seed)
     if own_model is not None:
-        pilot_fit = PilotFit(learner, fitted, train, test, test_rows, seed)
-        found.findings = model_checks.run(own_model, pilot_fit, demands)
+        found.findings += model_checks.run(own_model, pilot_fit, demands)
+    if experiment.splits.is_fixed:
+        is_frozen = any(own.kind == "ignores_its_data" for own in found.findings)
+        found.findings += transfer.on_the_test_set(pilot_fit, experiment.splits.clusters, is_frozen)
     if ranks_columns:
         found.reliance = _reliance(learner, fitted, test, seed)
     return {"behaviour": found}
+
+
+def _unscorable(data: Dataset, experiment: Experiment, fitted: FittedModel) -> Rows:
+    """The incomplete rows may hold what no training row has, such as a blank for the group."""
+    further = np.setdiff1d(np.arange(experiment.splits.rows, len(data)), experiment.unscored)
+    has_a_group = data.frame[data.protected].notna().to_numpy()[further]
+
+    def can_decide(rows: Rows) -> bool:
+        try:
+            fitted.scores(data.frame.take(rows))
+        except Exception:
+            return False
+        return True
+
+    with_group, without = further[has_a_group], further[~has_a_group]
+    refused = [rows for rows in (with_group, without) if len(rows) and not can_decide(rows)]
+    if calling.decides_by_group(fitted.estimator):
+        refused.append(without)
+    return np.unique(np.concatenate([experiment.unscored, *refused]))
 
 
 def distinct_scores(

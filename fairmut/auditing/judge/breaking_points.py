@@ -30,19 +30,6 @@ def moves_a_gap(point: Any) -> Any:
     return (point.verdict == "fragile") | pd.notna(point.hardest_hit)
 
 
-def rate_to_rule_out(fault: str, mutants: pd.DataFrame, effects: pd.DataFrame) -> float | None:
-    """The highest rate of this fault that was found safe, or else its breaking point."""
-    own = mutants[mutants["fault"] == fault].sort_values("rate")
-    if own.empty:
-        return None
-    # A rate is safe only if it surely moves no single group either.
-    hit_from = _hardest_hit(own.index, mutants, effects).get("hit_from", np.inf)
-    moves_a_group = (own["rate"] >= hit_from) & (own["cause"] != IDLE)
-    point = _breaking_point(own.assign(verdict=own["verdict"].mask(moves_a_group, "fragile")))
-    known = pd.Series([point["robust_to"], point.get("rate")], dtype=float).dropna()
-    return float(known.iloc[0]) if len(known) else None
-
-
 def by_fault_table(rows: list[dict[str, Any]], columns: list[str]) -> pd.DataFrame:
     """Rows about faults as a table, in which a column named 0 doesn't turn into 0.0."""
     found = pd.DataFrame(rows, columns=columns).astype({"rows": "Int64", "rate": float})

@@ -1,6 +1,7 @@
 """How candidates differ that were audited on the same splits and mutants."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from itertools import combinations, product
 from typing import Any
 
@@ -20,26 +21,28 @@ COLUMNS = ["candidate", "against", "score", "fault", "column", "rate", *Interval
 
 
 def table(
-    judgements: Mapping[str, Judgement], joint: Callable[[str, str], Spread | None]
+    judgements: Mapping[str, Judgement], joint: Callable[[str, str, str], Spread | None]
 ) -> pd.DataFrame:
     """`Comparison.differences`. The pairs of candidates share the chance of an error evenly.
 
-    On a fixed test set, `joint` counts its rows by what each of two candidates decided.
+    On a fixed test set, `joint` counts its rows by what each of two candidates decided. It
+    takes their names, and that of the metric.
     """
     pairs = list(combinations(judgements, 2))
     rows = []
     for against, candidate in pairs:
         both = judgements[candidate], judgements[against]
-        for row in _between(*both, joint(candidate, against), ALPHA / len(pairs)):
+        for row in _between(*both, partial(joint, candidate, against), ALPHA / len(pairs)):
             rows.append({"candidate": candidate, "against": against, **row})
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
 def _between(
-    first: Judgement, second: Judgement, joint: Spread | None, alpha: float
+    first: Judgement, second: Judgement, joint: Callable[[str], Spread | None], alpha: float
 ) -> Iterator[dict[str, Any]]:
     for score, name in [("accuracy", "accuracy"), ("gap size", first.criteria.metric)]:
-        yield {"score": score, **_in_score(first.sides, second.sides, joint, name, alpha).as_dict()}
+        found = _in_score(first.sides, second.sides, joint(name), name, alpha)
+        yield {"score": score, **found.as_dict()}
 
     mutants = first.tally.mutants
     for place, mutant in enumerate(mutants):
@@ -56,7 +59,7 @@ def _in_score(
     """The first's accuracy, or the size of its gap, minus the second's, on new rows."""
     metric = METRICS[name]
     both = (first, second)
-    repeats = min(REPEATS, *(len(sides.counts.baseline) for sides in both))
+    repeats = min(REPEATS, *(len(sides.counts.labelled.baseline) for sides in both))
     scores = [sides.score(0, name, alpha, repeats) for sides in both]
 
     # A gap's size is a plain multiple of the gap only if it is a difference whose sign is sure.
@@ -73,7 +76,7 @@ def _in_score(
         return intervals.combined(np.subtract, sizes)
 
     ours, theirs = (
-        np.sign(score.estimate) * metric.of(sides.baseline[0, :repeats])
+        np.sign(score.estimate) * metric.of(sides.baseline(name)[0, :repeats])
         for sides, score in zip(both, scores, strict=True)
     )
     overlap = intervals.overlap(first.test_share)
@@ -119,8 +122,8 @@ def _size(metric: Metric, gap: Interval) -> Interval:
 
 def _effects(sides: PairGaps, place: int) -> Any:
     """A mutant's effect in each repeat. One that failed has none."""
-    if place not in sides.counts.mutants:
+    if place not in sides.counts.labelled.mutants:
         return np.array([])
-    gap = METRICS[sides.criteria.metric].of
-    (mutant,) = sides.of_mutant(place)
-    return gap(mutant) - gap(sides.baseline[0, : len(mutant)])
+    name = sides.criteria.metric
+    (mutant,) = sides.of_mutant(place, name)
+    return METRICS[name].of(mutant) - METRICS[name].of(sides.baseline(name)[0, : len(mutant)])

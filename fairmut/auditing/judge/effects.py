@@ -4,9 +4,9 @@ An effect is the mutant's gap minus the baseline's. Its interval speaks of the m
 endless repeats on these rows. Counts have the shape (..., repeats, 2, 2, 2), and the baseline's
 first repeats pair with the mutant's.
 
-The t intervals take the repeats' effects to be about normal. Where they are lopsided, a few repeats
-that all miss the long tail give an interval that is both shifted and narrow, and verdicts are wrong
-more often than `ALPHA` says. The book's calibration measures by how much.
+The t intervals take the repeats' effects to be about normal. A fault may instead do nothing in most
+repeats and much harm in a few. So `robust` takes all the repeats, and an interval leaves room both
+for a strike that was seen and for a jump that wasn't. The book's calibration measures what is left.
 """
 
 from dataclasses import dataclass, replace
@@ -26,8 +26,6 @@ CHECKPOINTS = (5, 10, 20, REPEATS)
 """After this many repeats the mutants are judged, and only the unsettled ones go on."""
 LATE_CHECKPOINTS = (80, 160)
 """For a model that moves in large jumps, which it takes more repeats to rule out."""
-FEWEST_FOR_ROBUST = 20
-"""Unless the audit is steady. Any other model may switch to another column or setting."""
 FEWEST_TO_GIVE_UP = 10
 LARGEST_JUMP = 0.5
 
@@ -38,8 +36,6 @@ class Verdict(NamedTuple):
     """`fragile`, `robust` or `inconclusive`."""
     settled: Any
     """Whether more repeats are of no use."""
-    has_enough_repeats: Any
-    """Whether there are enough to believe that a small effect is all there is."""
     soon_fragile: Any
     """Whether it isn't fragile yet, but at this pace will be by the usual last repeat."""
 
@@ -51,24 +47,14 @@ class EffectTest:
     metric: str
     margin: float
     distinct_scores: DistinctScores
-    is_steady: bool
-    """Whether neither the model nor any fault is of a kind that may jump in a few repeats."""
     checkpoints: tuple[int, ...]
     mutants: int = 1
     groups: int = 1
 
     @classmethod
-    def of(
-        cls,
-        metric: str,
-        margin: float,
-        distinct_scores: DistinctScores,
-        *,
-        is_steady: bool,
-        mutants: int = 1,
-    ) -> Self:
-        looks = checkpoints(metric, margin, distinct_scores) if distinct_scores else CHECKPOINTS
-        return cls(metric, margin, distinct_scores, is_steady, looks, mutants)
+    def of(cls, metric: str, margin: float, distinct: DistinctScores, mutants: int = 1) -> Self:
+        looks = checkpoints(metric, margin, distinct) if distinct else CHECKPOINTS
+        return cls(metric, margin, distinct, looks, mutants)
 
     def for_groups(self, groups: int, distinct_scores: DistinctScores) -> Self:
         """The same test, at the same checkpoints, of so many gaps at once."""
@@ -89,12 +75,9 @@ class EffectTest:
         observed = self._observed(self.metric, mutant, baseline)
         effect = self._with_room(observed, self.metric, repeats, baseline)
 
-        # 1. The verdict. An effect that never varied may only mean that no jump has come yet.
-        never_varied = observed.high - observed.low < 1e-12
-        fewest = np.where(never_varied, REPEATS, 0 if self.is_steady else FEWEST_FOR_ROBUST)
-        has_enough_repeats = repeats >= fewest
+        # 1. The verdict. A few quiet repeats may only mean that no strike has come yet.
         fragile = (effect.low > self.margin) | (effect.high < -self.margin)
-        robust = self._is_within_margin(effect) & has_enough_repeats
+        robust = self._is_within_margin(effect) & (repeats >= REPEATS)
         word = np.select([fragile, robust], ["fragile", "robust"], "inconclusive")
 
         # 2. Whether to go on. Past the usual repeats, only a mutant does that would be robust but
@@ -109,7 +92,7 @@ class EffectTest:
 
         settled = fragile | robust | is_last | gets_no_late_repeats | gives_up_early
         soon_fragile = (repeats < REPEATS) & ~fragile & (past_margin > final_reach)
-        return Verdict(effect, word, settled, has_enough_repeats, soon_fragile)
+        return Verdict(effect, word, settled, soon_fragile)
 
     def _is_within_margin(self, effect: Interval) -> Any:
         return (-self.margin <= effect.low) & (effect.high <= self.margin)
@@ -121,16 +104,16 @@ class EffectTest:
         return error, t_final * error * np.sqrt(repeats / REPEATS)
 
     def _observed(self, name: str, mutant: Counts, baseline: Counts) -> Interval:
-        """The paired t interval."""
+        """From the paired repeats."""
         metric = METRICS[name]
         paired = baseline[..., : mutant.shape[-4], :, :, :]
         if not metric.has_parts:
-            return t_interval(metric.of(mutant) - metric.of(paired), alpha=self.alpha)
+            return _mean_effect(metric.of(mutant) - metric.of(paired), self.alpha)
         # The largest of absolute values, taken per repeat, would turn noise into a gap.
         parts = [METRICS[part] for part in metric.differences]
         each = self.alpha / len(parts)
         levels = [t_interval(part.of(_usual(baseline)), alpha=each) for part in parts]
-        changes = [t_interval(part.of(mutant) - part.of(paired), alpha=each) for part in parts]
+        changes = [_mean_effect(part.of(mutant) - part.of(paired), each) for part in parts]
         return change_of_largest_size(levels, changes)
 
     def _with_room(self, observed: Interval, name: str, repeats: int, baseline: Counts) -> Interval:
@@ -163,6 +146,19 @@ def is_stuck(metric: str, counts: Counts) -> Any:
     never = ((rates == 0) | np.isnan(rates)).all(axis=rates_and_repeats)
     always = ((rates == 1) | np.isnan(rates)).all(axis=rates_and_repeats)
     return (never | always).any(axis=-1)
+
+
+def _mean_effect(effects: Any, alpha: float) -> Interval:
+    """The t interval, or more if the most extreme repeat may recur as often as one of so many can.
+
+    That adds nothing to effects in a bell curve. It keeps a lone strike from passing for noise.
+    """
+    mean, low, high = t_interval(effects, alpha=alpha)
+    share = special.betaincinv(2, effects.shape[-1] - 1, 1 - ALPHA)  # Clopper and Pearson's bound
+    least, most = np.fmin.reduce(effects, axis=-1), np.fmax.reduce(effects, axis=-1)
+    low = np.minimum(low, mean + share * (least - mean))
+    high = np.maximum(high, mean + share * (most - mean))
+    return Interval(mean, low, high)
 
 
 def _usual(baseline: Counts) -> Counts:

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from fairmut.auditing.criteria import RATIO, Criteria, Limit
-from fairmut.auditing.judge import limits, scores
+from fairmut.auditing.judge import limits, scores, unknown
 from fairmut.auditing.judge.effects import ALPHA, EffectTest, Verdict
 from fairmut.auditing.judge.limits import BEYOND, UNPROVEN, Gaps
 from fairmut.auditing.judge.true_labels import TrueCounts
@@ -36,15 +36,28 @@ class PairGaps:
     ) -> None:
         self.counts = counts
         self.criteria = criteria
-        self.rows = np.array([support.rows[0].sum() for support in counts.supports])
-        self.is_judged = self.rows >= (criteria.min_rows or 0)
+        self.is_asked_for = np.array([pair.groups[0].kind == "asked for" for pair in counts.pairs])
+        self.is_unknown = np.array([pair.groups[0].kind == "unknown" for pair in counts.pairs])
+        # A few rows with a blank are no group.
+        fewest = np.maximum(criteria.min_rows or 0, FEWEST_ROWS * self.is_unknown)
+        self.is_judged = counts.rows >= fewest
         judged = max(int(self.is_judged.sum()), 1)
         self.test = test.for_groups(judged, counts.distinct_scores)
         self.test_share = test_share
-        self.baseline = sum_by_pair(counts.pairs, counts.baseline)
+        self._baselines = {
+            scored: sum_by_pair(counts.pairs, scored.baseline)
+            for scored in {counts.labelled, counts.everyone}
+        }
         self.alpha = ALPHA / judged
         self.bounds = criteria.limits or [Limit(criteria.metric, criteria.margin)]
         self.truth = TrueCounts.of(counts.recheck, test_share) if counts.recheck else None
+
+    def baseline(self, name: str) -> Counts:
+        """By pair and repeat, of the rows that count towards this metric."""
+        return self._baselines[self.counts.under(name)]
+
+    def of_mutant(self, place: int, name: str) -> Counts:
+        return sum_by_pair(self.counts.pairs, self.counts.under(name).mutants[place])
 
     def score(self, pair: int, name: str, alpha: float, repeats: int = REPEATS) -> Interval:
         """Of the baseline, on the pair at this place: by the true labels, if there is a sample."""
@@ -55,8 +68,9 @@ class PairGaps:
     def recorded_score(
         self, pair: int, name: str, alpha: float, repeats: int = REPEATS
     ) -> Interval:
-        counts = self.baseline[pair, :repeats]
-        return scores.interval(counts, name, alpha, self.test_share, self.counts.supports[pair])
+        counts = self.baseline(name)[pair, :repeats]
+        support = self.counts.under(name).supports[pair]
+        return scores.interval(counts, name, alpha, self.test_share, support)
 
     def gaps_under(self, truth: TrueCounts, pair: int) -> Gaps:
         """A pair's `gaps`, if the sample were another."""
@@ -69,6 +83,13 @@ class PairGaps:
         return [
             {name: self.score(pair, name, self.alpha) for name in self.criteria.metrics}
             for pair in range(len(self.counts.pairs))
+        ]
+
+    @cached_property
+    def reaches(self) -> list[Gaps]:
+        """What to add to those, so that they hold wherever the unknown rows fall."""
+        return [
+            {name: self._reach(pair, name) for name in own} for pair, own in enumerate(self.gaps)
         ]
 
     @cached_property
@@ -92,35 +113,36 @@ class PairGaps:
         An effect's interval is that of these very rows. In a small group, one person on the edge is
         an effect of several points, which other people wouldn't show.
         """
-        metric = METRICS[self.criteria.metric]
+        name = self.criteria.metric
+        metric = METRICS[name]
         share = abs(effect.estimate)
         if metric.is_ratio:
             share = share * self.table["reference_rate"].to_numpy()
-        rows = np.array([self._fewest_rows(pair, metric.rates).min() for pair in range(len(share))])
+        rows = np.array([self._fewest_rows(pair, [name]).min() for pair in range(len(share))])
         _, low, _ = exact_interval(np.minimum(share, 1) * rows, rows, alpha=self.alpha)
         return ~(low * ratio(abs(effect.estimate), share) > self.criteria.margin)
 
-    def of_mutant(self, place: int) -> Counts:
-        return sum_by_pair(self.counts.pairs, self.counts.mutants[place])
+    def verdict(self, place: int) -> Verdict:
+        """On the mutant at this place. Each of its fields has one entry per pair."""
+        name = self.criteria.metric
+        return self.test.verdict(self.of_mutant(place, name), self.baseline(name))
 
-    def verdict(self, mutant: Counts) -> Verdict:
-        """Each of its fields has one entry per pair."""
-        return self.test.verdict(mutant, self.baseline)
-
-    def effects(self, mutant: Counts) -> list[Gaps]:
-        """For each pair, the mutant's effect on every gap that has a limit."""
+    def effects(self, place: int) -> list[Gaps]:
+        """For each pair, that mutant's effect on every gap that has a limit."""
         by_metric = {
-            limit.metric: self.test.effect(limit.metric, mutant, self.baseline)
-            for limit in self.criteria.limits
+            name: self.test.effect(name, self.of_mutant(place, name), self.baseline(name))
+            for name in (limit.metric for limit in self.criteria.limits)
         }
         return [
             {name: effect.of_case(pair) for name, effect in by_metric.items()}
             for pair in range(len(self.counts.pairs))
         ]
 
-    def pooled(self, pair: int) -> Counts:
+    def pooled(self, pair: int, name: str) -> Counts:
         """The counts behind `score`. On a fixed test set, they are those of the first fit alone."""
-        counts = self.truth.by_repeat(self._members(pair)) if self.truth else self.baseline[pair]
+        counts = self.baseline(name)[pair]
+        if self.truth and METRICS[name].rests_on_labels:
+            counts = self.truth.by_repeat(self._members(pair))
         return np.asarray(counts[: REPEATS if self.test_share else 1].sum(axis=0))
 
     def _true_score(self, truth: TrueCounts, pair: int, name: str, alpha: float) -> Interval:
@@ -132,37 +154,57 @@ class PairGaps:
             return largest_size(parts)
         members = self._members(pair)
         counts = truth.by_repeat(members)[:REPEATS]
-        support = self.counts.supports[pair]
+        support = self.counts.labelled.supports[pair]
         estimate, low, high = scores.interval(counts, name, alpha, self.test_share, support)
         below, above = truth.error(metric, members, alpha)
         low = estimate - np.hypot(estimate - low, below)
         high = estimate + np.hypot(high - estimate, above)
         return Interval(estimate, low, high).clipped(*metric.range)
 
+    def _surely_differs(self, pair: int) -> bool:
+        """With a tenth of the usual chance of error, since this alone may stop a gate."""
+        gaps = {
+            METRICS[n].fair: self.score(pair, n, self.alpha / 10) for n in self.criteria.metrics
+        }
+        return any(gap.low > fair or gap.high < fair for fair, gap in gaps.items())
+
+    def _reach(self, pair: int, name: str) -> Interval:
+        """A gap with parts may move as far as any of them, since its interval is theirs."""
+        if METRICS[name].has_parts:
+            parts = [self._reach(pair, part) for part in METRICS[name].differences]
+            return Interval(0.0, -np.abs(parts).max(), np.abs(parts).max())
+        return unknown.reach(self.pooled(pair, name), self.counts.under(name).unknown[pair], name)
+
     def _members(self, pair: int) -> Mask:
         """Which groups of the recheck the pair's group has, and then which its reference has."""
         return self.counts.pairs[pair].cells[:, self.counts.cell_of_group]
 
-    def _fewest_rows(self, pair: int, rates: Sequence[Rate]) -> Any:
-        """The tested rows under the scarcest of these rates, in the group and in its reference."""
-        tested = self.counts.supports[pair].rows
-        return np.min([_rows_under(rate, tested, self.pooled(pair)) for rate in rates], axis=0)
+    def _fewest_rows(self, pair: int, names: Sequence[str]) -> Any:
+        """The tested rows under these gaps' scarcest rate, in the group and in its reference."""
+        found = [
+            _rows_under(rate, self.counts.under(name).supports[pair].rows, self.pooled(pair, name))
+            for name in names
+            for rate in METRICS[name].rates
+        ]
+        return np.min(found, axis=0)
 
     def _row(self, pair: int, status: str) -> dict[str, Any]:
         criteria = self.criteria
-        rows = int(self.rows[pair])
-        rate, reference_rate = METRICS[criteria.metric].rates[0].of(self.pooled(pair))
+        name = criteria.metric
+        gaps = self.gaps[pair]
+        rows = int(self.counts.rows[pair])
+        rate, reference_rate = METRICS[name].rates[0].of(self.pooled(pair, name))
 
         # A gap that is shown to be beyond the limit stays so, however few its rows.
-        rates = [rate for name in criteria.metrics for rate in METRICS[name].rates]
-        fewest_by_side = self._fewest_rows(pair, rates)
-        at_the_estimate = limits.status_of_all(criteria.limits, limits.estimates(self.gaps[pair]))
-        if not self.is_judged[pair]:
-            status = NOT_JUDGED
-        elif status != BEYOND and fewest_by_side.min() < FEWEST_ROWS:
+        fewest_by_side = self._fewest_rows(pair, criteria.metrics)
+        at_the_estimate = limits.status_of_all(criteria.limits, limits.estimates(gaps))
+        if status != BEYOND and fewest_by_side.min() < FEWEST_ROWS:
             status = TOO_SMALL
         elif status == UNPROVEN and at_the_estimate == BEYOND:
             status = PROBABLY_BEYOND
+        shows_harm = status == BEYOND or (status == PROBABLY_BEYOND and self._surely_differs(pair))
+        if not (self.is_judged[pair] and (self.is_asked_for[pair] or shows_harm)):
+            status = NOT_JUDGED
 
         needed = 0
         if status in (TOO_SMALL, UNPROVEN, PROBABLY_BEYOND):
@@ -171,16 +213,19 @@ class PairGaps:
             needed = _roughly(
                 _rows_to_prove(self.bounds, reference_rate, self.alpha) / share_counted
             )
+        reach = unknown.reach(self.pooled(pair, name), self.counts.under(name).unknown[pair], name)
         return {
             "group": self.counts.pairs[pair].label,
             "reference": self.counts.pairs[pair].reference,
             "rows": rows,
-            "metric": criteria.metric,
-            **self.gaps[pair][criteria.metric].as_dict(),
+            "metric": name,
+            **gaps[name].as_dict(),
             "status": status,
             "rate": float(rate),
             "reference_rate": float(reference_rate),
             "rows_needed": needed if needed > rows else None,
+            "least": float(gaps[name].estimate + reach.low),
+            "most": float(gaps[name].estimate + reach.high),
         }
 
 
@@ -193,7 +238,7 @@ class GapsToTheTop(PairGaps):
     def statuses(self, gaps: list[Gaps]) -> list[str]:
         pairs = self.counts.pairs
         ratios = np.array([own[RATIO] for own in gaps], dtype=float)
-        can_be_top = self.is_judged & (self.rows >= FEWEST_ROWS)
+        can_be_top = self.is_judged & self.is_asked_for & (self.counts.rows >= FEWEST_ROWS)
         found = []
         for place, pair in enumerate(pairs):
             rivals = can_be_top & [other.reference == pair.reference for other in pairs]

@@ -1,7 +1,7 @@
 """The gate: whether the limits hold, without a fault and under the tolerated ones.
 
-It yields findings. An *objection* fails the gate. A *doubt* keeps a pass from being proven, and
-fails only a strict gate. With neither, the pass is proven.
+It yields findings. An *objection* says that the gate has failed. A *doubt* says that a pass is not
+proven, which stops the gate too unless it is lenient. With neither, it passes.
 
                         An objection, if                      A doubt, if
   the two sides         the estimate is beyond a limit        the interval crosses it
@@ -11,6 +11,8 @@ fails only a strict gate. With neither, the pass is proven.
                         beyond                                crosses, or it has too few rows
   ... under a fault     its interval plus the effect's        the sum crosses it
                         is wholly beyond
+  a pooled value        its interval among all values is      it surely has a gap, and the estimate
+                        wholly beyond                         is beyond
 
 A group gets the benefit of the doubt because among many small ones, some estimate is nearly always
 beyond the limit by chance. One that `min_rows` sets aside doesn't count at all.
@@ -18,13 +20,15 @@ beyond the limit by chance. One that `min_rows` sets aside doesn't count at all.
 A tolerated fault gets no such benefit: it is an objection too if the model failed under it or
 predicted one class, if it wasn't tried, or if it has had too few repeats.
 
-The checks on the data, the model and the test set add doubts of their own.
+It is also a doubt if the rows with a blank could change any of this. The checks on the data, the
+model and the test set add doubts of their own.
 """
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from fairmut.auditing.criteria import Limit
@@ -33,6 +37,7 @@ from fairmut.auditing.judge.gaps import NOT_JUDGED, PROBABLY_BEYOND, TOO_SMALL, 
 from fairmut.auditing.judge.limits import BEYOND, UNPROVEN, WITHIN, Gaps
 from fairmut.data.groups import Counts
 from fairmut.findings import Finding, doubt, objection
+from fairmut.intervals import Interval
 
 
 class UnderFault(NamedTuple):
@@ -125,7 +130,7 @@ def on_the_groups(family: PairGaps, under_faults: pd.DataFrame) -> Iterator[Find
     if len(broken):
         yield objection("groups_beyond_under_faults", cases=broken)
 
-    if not family.is_judged.any():
+    if not (family.is_judged & family.is_asked_for).any():
         yield doubt("no_group_judged")
     if len(groups := groups_that_are(UNPROVEN)):
         yield doubt("groups_unproven", groups=groups)
@@ -134,3 +139,46 @@ def on_the_groups(family: PairGaps, under_faults: pd.DataFrame) -> Iterator[Find
     unsure = first_mutants_that_leave(UNPROVEN)["judged"]
     if len(groups := unsure[unsure.isin(groups_that_are(WITHIN))]):
         yield doubt("groups_unproven_under_faults", groups=groups)
+
+
+def on_pooled_values(family: PairGaps, column: Any) -> Iterator[Finding]:
+    """The rows without a group may not be one, so they only cast doubt."""
+    gaps = family.table
+    is_shown = (gaps["status"] == BEYOND) & ~family.is_unknown
+    if is_shown.any():
+        yield objection("pooled_beyond", gaps=gaps[is_shown], column=column)
+    is_suspect = (gaps["status"] != NOT_JUDGED) & ~is_shown
+    if (is_suspect & ~family.is_unknown).any():
+        yield doubt("pooled_suspect", gaps=gaps[is_suspect & ~family.is_unknown], column=column)
+    if (is_suspect & family.is_unknown).any():
+        yield doubt("unknown_group_apart", gaps=gaps[is_suspect & family.is_unknown])
+
+
+def on_unknown_rows(families: list[PairGaps], tolerated: list[int]) -> Iterator[Finding]:
+    """`tolerated` has the places of those mutants."""
+    groups: list[str] = []
+    for family in families:
+        counts = family.counts
+        if counts.labelled.unknown.any():
+            places = [place for place in tolerated if place in counts.labelled.mutants]
+            matter = _changed_by_unknown_rows(family, places) & family.is_judged
+            groups += family.table.loc[matter, "group"].tolist()
+    if groups:
+        yield doubt("unknown_rows_matter", groups=list(dict.fromkeys(groups)))
+
+
+def _changed_by_unknown_rows(family: PairGaps, places: list[int]) -> Any:
+    """A group that was asked for must stay within the limits, and any other short of beyond."""
+
+    def are(status: str, gaps: list[Gaps], moves: Any = None) -> Any:
+        moved = gaps if moves is None else list(map(limits.moved, gaps, moves))
+        return np.array(family.statuses(moved)) == status
+
+    gaps, reaches = family.gaps, family.reaches
+    under_faults = (list(map(limits.moved, gaps, family.effects(place))) for place in places)
+    cases = [gaps, list(map(limits.estimates, gaps)), *under_faults]
+    is_lost = np.any([are(WITHIN, own) & ~are(WITHIN, own, reaches) for own in cases], axis=0)
+
+    ends = [[{n: Interval(*[own[n][end]] * 3) for n in own} for own in reaches] for end in (1, 2)]
+    may_show_harm = np.any([are(BEYOND, gaps, end) for end in ends], axis=0) & ~are(BEYOND, gaps)
+    return np.where(family.is_asked_for, is_lost, may_show_harm & ~family.is_unknown)

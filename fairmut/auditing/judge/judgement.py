@@ -5,11 +5,10 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from fairmut.auditing.criteria import RATIO, Criteria
-from fairmut.auditing.judge import cautions, gate, labels, standing, tipping, unknown_groups
+from fairmut.auditing.judge import cautions, gate, labels, standing, tipping
 from fairmut.auditing.judge.breaking_points import by_fault_table
 from fairmut.auditing.judge.effects import ALPHA, EffectTest
 from fairmut.auditing.judge.gaps import NOT_JUDGED, GapsToTheTop, PairGaps
@@ -17,11 +16,9 @@ from fairmut.auditing.judge.gate import UnderFault
 from fairmut.auditing.judge.standing import IDLE, UNKNOWN, Standing
 from fairmut.auditing.judge.tipping import TippingPoint
 from fairmut.auditing.tally import IDENTITY, REPEATS, Tally
-from fairmut.checks.screening import FEWEST_ROWS
-from fairmut.data.groups import Counts
 from fairmut.findings import Finding, note
 from fairmut.intervals import Interval
-from fairmut.metrics import ACCURACY, FPR, METRICS, NPV, PRECISION, RECALL, SELECTED
+from fairmut.metrics import METRICS
 
 EFFECT = ["effect", "low", "high", "direction"]
 COLUMNS = [
@@ -37,13 +34,8 @@ class Judgement:
     def __init__(self, tally: Tally, criteria: Criteria) -> None:
         self.tally = tally
         self.criteria = criteria
-        test = EffectTest.of(
-            criteria.metric,
-            criteria.margin,
-            tally.sides.distinct_scores,
-            is_steady=tally.is_steady,
-            mutants=len(tally.mutants),
-        )
+        distinct = tally.sides.distinct_scores
+        test = EffectTest.of(criteria.metric, criteria.margin, distinct, len(tally.mutants))
         self.sides = PairGaps(tally.sides, replace(criteria, min_rows=None), test, tally.test_share)
         self.families: list[PairGaps] = []
         """The ways in which the groups of `by` are paired. The tables show the first."""
@@ -53,6 +45,13 @@ class Judgement:
         if top:
             ratio_alone = replace(criteria, limit=None)
             self.families.append(GapsToTheTop(top, ratio_alone, test, tally.test_share))
+        # Some tables show the ratio, if that alone has a limit.
+        self._as_gated = criteria
+        if criteria.limit is None and criteria.min_ratio is not None:
+            self._as_gated = replace(criteria, metric=RATIO)
+        self.pooled = tally.pooled and PairGaps(
+            tally.pooled, self._as_gated, test, tally.test_share
+        )
 
     def is_settled(self, place: int) -> bool:
         """Whether more repeats of the mutant at this place are of no use."""
@@ -79,29 +78,16 @@ class Judgement:
 
     @property
     def gaps(self) -> pd.DataFrame:
-        return _with_ranges((self.families or [self.sides])[0])
+        return (self.families or [self.sides])[0].table
 
     @property
     def gated(self) -> pd.DataFrame:
         """`gaps`, but of the ratio if that alone has a limit."""
         family = (self.families or [self.sides])[0]
-        if self.criteria.limit is not None or self.criteria.min_ratio is None:
+        if self._as_gated is self.criteria:
             return self.gaps
         of_the_ratio = replace(family.criteria, metric=RATIO)
-        return _with_ranges(
-            type(family)(family.counts, of_the_ratio, family.test, family.test_share)
-        )
-
-    @property
-    def groups(self) -> pd.DataFrame:
-        rates = {"selected": SELECTED, "recall": RECALL, "fpr": FPR, "accuracy": ACCURACY}
-        values = self.tally.values
-        columns = {name: rate.of(self._value_counts) for name, rate in rates.items()}
-        table = values.assign(**columns, small=values["rows"] < FEWEST_ROWS)
-        table = table.assign(ppv=PRECISION.of(self._value_counts), npv=NPV.of(self._value_counts))
-        if not self.tally.has_labels:
-            table[["favourable", "recall", "fpr", "accuracy", "ppv", "npv"]] = np.nan
-        return table
+        return type(family)(family.counts, of_the_ratio, family.test, family.test_share).table
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -137,23 +123,26 @@ class Judgement:
     @property
     def findings(self) -> Iterator[Finding]:
         """Those of the gate, then the cautions, then what is missing."""
-        counts = self.sides.baseline[0, :REPEATS]
+        counts = self.sides.baseline("spd")[0, :REPEATS]
         failed = self._tolerated(lambda outcome: not outcome.passes)
         unproven = self._tolerated(lambda outcome: outcome.passes and not outcome.is_proven)
         yield from gate.on_the_two_sides(self.sides, counts, failed, unproven)
         if self.families and len(aside := self.gaps[self.gaps["status"] == NOT_JUDGED]):
-            yield note("groups_not_judged", gaps=aside, fewest=self.criteria.min_rows)
+            yield note("groups_not_judged", gaps=aside)
+        pooled = [self.pooled] if self.pooled else []
         if self.criteria.limits:
             for place, family in enumerate(self.families):
                 yield from gate.on_the_groups(family, self._groups_under_faults(place))
-
-        for family in [self.sides, *self.families] if self.criteria.limits else []:
-            yield from unknown_groups.on_the_gate(family)
+            for family in pooled:
+                yield from gate.on_pooled_values(family, self.tally.protected)
+            tolerated = [place for place, own in enumerate(self._standings) if own.in_the_gate]
+            yield from gate.on_unknown_rows([self.sides, *self.families, *pooled], tolerated)
         yield from labels.on_the_gate(self.tally, self._in_the_metric, self.tipping_point)
         yield from cautions.on_rare_decisions(self.criteria, counts)
         if self.tally.repeats > 1:  # or there is no model that a fault could move
             yield from cautions.on_stuck_groups(self.tally.sides.pairs[0], counts)
-        yield from cautions.on_pooling(self.criteria, self.tally, self._value_counts)
+        for family in pooled:
+            yield from cautions.on_cancelling(family.table, self.tally.protected)
 
         if idle := sum(own.cause == IDLE for own in self._standings):
             yield note("idle_mutants", count=idle)
@@ -174,15 +163,6 @@ class Judgement:
         standings = [standing.of(place, self.tally, self.sides, self.families) for place in places]
         standing.excuse_idle_mutants(standings)
         return standings
-
-    @cached_property
-    def _value_counts(self) -> Counts:
-        """The baseline's counts on each protected value, pooled and scaled to its tested rows."""
-        repeats = REPEATS if self.tally.test_share else 1
-        pooled = self.tally.value_counts[:repeats].sum(axis=0)
-        scale = self.tally.values["rows"].to_numpy() / pooled.sum(axis=(1, 2)).clip(min=1e-300)
-        counts: Counts = pooled * scale[:, None, None]
-        return counts
 
     def _row(self, own: Standing, gap: float, effect: Interval) -> dict[str, Any]:
         """The columns that `table` and `effects` share."""
@@ -218,11 +198,3 @@ class Judgement:
 def _every_score(score: Callable[[int, str, float], Interval]) -> pd.DataFrame:
     found = [score(0, name, ALPHA) for name in METRICS]
     return pd.DataFrame(found, pd.Index(METRICS, name="metric"), dtype=float)
-
-
-def _with_ranges(family: PairGaps) -> pd.DataFrame:
-    """Its table and, for recorded decisions, where unknown rows could take each gap."""
-    if family.counts.unknown is None:
-        return family.table
-    _, least, most = np.transpose(unknown_groups.ranges(family, family.criteria.metric))
-    return family.table.assign(least=least, most=most)

@@ -30,7 +30,8 @@ def on_the_gate(
     truth = families[0].truth
     if truth is None:
         # A fault is planted in the training rows alone. A real one is in the scored rows too.
-        rate = max((own.key["rate"] for own in tolerated if own.flips_labels), default=0)
+        rates = (max(own.key["rate"] or 0, own.flipped) for own in tolerated if own.flipped)
+        rate = max(rates, default=0)
         if tipping and 0 < tipping.share <= rate:
             yield doubt("tolerated_past_the_tipping_point", rate=rate, tipping=tipping)
         return
@@ -58,7 +59,7 @@ def importance(families: list[PairGaps]) -> NDArray[np.float64]:
     parts = metric.differences if metric.rests_on_labels else ["eod"]
     squares = np.zeros((len(families[0].counts.cell_of_group), 2))
     for family in families:
-        by_cell = family.counts.baseline.mean(axis=0)
+        by_cell = family.counts.labelled.baseline.mean(axis=0)
         for pair, status in zip(family.counts.pairs, family.table["status"], strict=True):
             if status not in SMALL or family is families[0]:
                 for part in parts:

@@ -61,10 +61,11 @@ def of(place: int, tally: Tally, sides: PairGaps, families: list[PairGaps]) -> S
         standing.cause = OUT_OF_TIME
         standing.settled = False
         return standing
-    counts = sides.of_mutant(place)
-    verdict = sides.verdict(counts)
+    counts = sides.of_mutant(place, criteria.metric)
+    verdict = sides.verdict(place)
     accuracy = METRICS["accuracy"].of
-    change = accuracy(counts) - accuracy(sides.baseline[:, : mutant.repeats])
+    before = accuracy(sides.baseline("accuracy")[:, : mutant.repeats])
+    change = accuracy(sides.of_mutant(place, "accuracy")) - before
     standing.accuracy_change = float(change.mean())
     standing.effect = verdict.effect.of_case(0)
     if math.isnan(standing.effect.estimate):
@@ -90,8 +91,8 @@ def of(place: int, tally: Tally, sides: PairGaps, families: list[PairGaps]) -> S
         standing.in_the_gate = gate.under_a_fault(
             criteria.limits,
             sides.gaps[0],
-            sides.effects(counts)[0],
-            has_enough_repeats=verdict.has_enough_repeats.item(),
+            sides.effects(place)[0],
+            has_enough_repeats=mutant.repeats >= REPEATS,
         )
         standing.settled &= standing.in_the_gate.settled
 
@@ -104,8 +105,8 @@ def of(place: int, tally: Tally, sides: PairGaps, families: list[PairGaps]) -> S
 
 
 def _judge_effects_by_group(standing: Standing, place: int, groups: PairGaps) -> None:
-    counts = groups.of_mutant(place)
-    verdict = groups.verdict(counts)
+    counts = groups.of_mutant(place, groups.criteria.metric)
+    verdict = groups.verdict(place)
     too_small = groups.table["status"].isin(SMALL).to_numpy()
     few_are_moved = groups.rests_on_few_people(verdict.effect)
 
@@ -122,14 +123,12 @@ def _judge_effects_by_group(standing: Standing, place: int, groups: PairGaps) ->
 
 
 def _groups_in_the_gate(standing: Standing, place: int, groups: PairGaps) -> list[str]:
-    counts = groups.of_mutant(place)
-    moved = map(limits.moved, groups.gaps, groups.effects(counts))
+    moved = map(limits.moved, groups.gaps, groups.effects(place))
     statuses = np.array(groups.statuses(list(moved)), dtype=object)
-    statuses[(statuses == WITHIN) & ~groups.verdict(counts).has_enough_repeats] = UNPROVEN
-    # Further repeats may settle a group that is within the limits without the fault.
-    is_open = (statuses == UNPROVEN) & (groups.table["status"] == WITHIN)
-    if is_open.any() and standing.mutant.repeats < REPEATS:
-        standing.settled = False
+    if standing.mutant.repeats < REPEATS:
+        statuses[statuses == WITHIN] = UNPROVEN
+        # Further repeats may settle a group that is within the limits without the fault.
+        standing.settled &= not ((statuses == UNPROVEN) & (groups.table["status"] == WITHIN)).any()
     return list(statuses)
 
 

@@ -46,10 +46,10 @@ def _of_a_pair(family: PairGaps, place: int) -> Iterator[TippingPoint]:
     """For wrong labels in the group or in its reference, and for each way that the gap may move."""
     criteria = family.criteria
     pair = family.counts.pairs[place]
-    support = family.counts.supports[place]
+    support = family.counts.labelled.supports[place]
     # On random splits every row is scored in turn, so the counts are scaled to all of them.
     weights = support.by_row.totals.reshape(2, 2).sum(axis=1)
-    pooled = family.pooled(place)
+    pooled = family.pooled(place, criteria.metric)
     counts = pooled * (weights / pooled.sum(axis=(1, 2)).clip(min=1e-300))[:, None, None]
     heaviest = support.by_row.heaviest
     is_weighted = not (heaviest == 1 and np.array_equal(weights, support.rows.sum(axis=1)))

@@ -1,6 +1,5 @@
 """The groups that an audit counts its decisions by."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,12 +8,14 @@ import pandas as pd
 
 from fairmut import grouping
 from fairmut.auditing.options import Options
-from fairmut.data.dataset import Dataset, is_numeric
+from fairmut.auditing.plan.rows import AuditedRows
+from fairmut.data.dataset import is_numeric
 from fairmut.data.groups import Groups
 from fairmut.data.selection import parts
 from fairmut.errors import InputError, require_choice
 from fairmut.findings import Finding, note
-from fairmut.grouping import Grouping
+from fairmut.grouping import MOST_GROUPS, Grouping
+from fairmut.operators.base import Rows
 
 MOST_SHOWN = 15
 """`Audit.groups` lists so many values of a text column, and joins the rarer ones."""
@@ -22,65 +23,72 @@ MOST_SHOWN = 15
 
 @dataclass(frozen=True)
 class AuditedGroups:
+    """All codes are of `AuditedRows.everyone`."""
+
     sides: Grouping
     by: Grouping | None
-    by_value: Groups
-    """The rows of `Audit.groups`: one per side, protected value and value of `cross`."""
-    value_names: pd.DataFrame
-    """For each of those, its side as `group`, its `value` and any `crossed` value."""
+    pooled: Grouping | None
+    """The protected values that a side pools, unless `by` judges them."""
+    shown: Groups
+    """The rows of `Audit.groups`, by side and protected value."""
+    shown_codes: pd.DataFrame
+    """For each of those, the code of its side as `group`, and its `value`."""
+    kinds: Groups
+    """Rows of one kind are alike in all that the gate asks. Each fit's decisions are counted so."""
+    examples: Rows
+    """One row of each kind."""
     findings: list[Finding]
 
     @classmethod
-    def of(cls, data: Dataset, options: Options) -> Self:
-        by = list(dict.fromkeys(parts(options.by)))
+    def of(cls, rows: AuditedRows, options: Options) -> Self:
+        data = rows.everyone
+        columns = list(dict.fromkeys(parts(options.by)))
         reference = options.reference or {}
         bands = options.bands or {}
-        shown = {"value": data.protected}
-        if options.cross is not None:
-            shown["crossed"] = options.cross
-        for name in [*by, *shown.values()]:
+        for name in columns:
             require_choice("column", name, data.features.columns)
         for flag, given in (("--reference", reference), ("--bands", bands)):
-            if strays := [name for name in given if name not in by]:
+            if strays := [name for name in given if name not in columns]:
                 raise InputError(f"{flag} names the column {strays[0]!r}. Add --by for it.")
 
-        findings = [
-            note("group_unknown", column=name, rows=blanks, label=grouping.UNKNOWN)
-            for name in by
-            if (blanks := int(data.frame[name].isna().sum()))
-        ]
-        further = Grouping.by(data, by, reference, bands) if by else None
-        for name in by:
-            if grouping.band_starts(data, name, bands.get(name)) is not None:
-                labels = grouping.values_of(data, name, bands.get(name)).labels
+        # 1. The groups. The complete rows alone say where a band starts, as they do for a repair.
+        starts = {
+            name: grouping.band_starts(rows.data, name, bands.get(name))
+            for name in [*columns, data.protected]
+        }
+        sides = Grouping.two_sides(data)
+        by = Grouping.by(data, {n: starts[n] for n in columns}, reference) if columns else None
+        values = grouping.values_of(data, data.protected, starts[data.protected])
+        pooled = Grouping.within_sides(data, _commonest(values, MOST_GROUPS))
+        if not is_numeric(data.frame[data.protected]) or len(values.labels) > MOST_GROUPS:
+            values = _commonest(values, MOST_SHOWN)
+        shown, codes = grouping.intersect([sides.cells, values])
+        shown_codes = pd.DataFrame(
+            dict(group=codes[:, 0], value=np.take(values.labels, codes[:, 1]))
+        )
+
+        # 2. The kinds of row that those and the blanks make.
+        blanks = [Groups(np.asarray(own, dtype=np.intp), ()) for own in (rows.labels, rows.is_sure)]
+        kinds, _ = grouping.intersect([pooled.cells, shown, *blanks, (by or sides).cells])
+        _, examples = np.unique(kinds.codes, return_index=True)
+
+        findings = []
+        for name in columns:
+            if count := int(data.frame[name].isna().sum()):
+                findings.append(note("group_unknown", column=name, rows=count))
+            if starts[name] is not None:
+                labels = grouping.values_of(data, name, starts[name]).labels
                 findings.append(note("cut_into_bands", column=name, bands=labels))
-        return cls(Grouping.two_sides(data), further, *_by_value(data, shown, bands), findings)
+        is_needed = pooled.pairs and data.protected not in columns
+        return cls(
+            sides, by, pooled if is_needed else None, shown, shown_codes, kinds, examples, findings
+        )
 
 
-def _by_value(
-    data: Dataset, shown: dict[str, Hashable], bands: grouping.Bands
-) -> tuple[Groups, pd.DataFrame]:
-    """Stored fits have their counts in this order, so it must stay as it is."""
-    sides = Groups((~data.is_privileged).astype(np.intp), ("privileged", "unprivileged"))
-    columns = {"group": sides}
-    for heading, name in shown.items():
-        values = grouping.values_of(data, name, bands.get(name))
-        columns[heading] = values if is_numeric(data.frame[name]) else _commonest_first(values)
-    cells, codes_by_cell = grouping.intersect(list(columns.values()))
-    names = {
-        heading: [column.labels[code] for code in codes]
-        for (heading, column), codes in zip(columns.items(), codes_by_cell.T, strict=True)
-    }
-    return cells, pd.DataFrame(names)
-
-
-def _commonest_first(values: Groups) -> Groups:
-    """Among values of one size, the one that occurs first comes first."""
-    by_size = (
-        pd.Series(values.codes).value_counts(sort=False).sort_values(ascending=False, kind="stable")
-    )
-    labels = [values.labels[code] for code in by_size.index]
-    if len(labels) > MOST_SHOWN + 1:
-        labels[MOST_SHOWN:] = ["(rarer values)"]
-    ranks = by_size.index.get_indexer(values.codes)
-    return Groups(np.minimum(ranks, MOST_SHOWN), tuple(labels))
+def _commonest(values: Groups, most: int) -> Groups:
+    """Those first, and all others as one. Among values of one size, the earlier comes first."""
+    by_size = np.argsort(-values.sizes, kind="stable")
+    labels = [values.labels[code] for code in by_size]
+    if len(labels) > most + 1:
+        labels[most:] = ["(rarer values)"]
+    return Groups(np.minimum(np.argsort(by_size)[values.codes], most), tuple(labels))

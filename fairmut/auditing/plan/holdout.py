@@ -1,6 +1,7 @@
 """A test set that the user chooses: given outright, or the latest rows."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,30 +9,39 @@ import pandas as pd
 
 from fairmut.auditing.plan.splits import TEST_SIZE
 from fairmut.data.dataset import Dataset, as_pandas, is_numeric, numbers_again
+from fairmut.data.incomplete import Incomplete
 from fairmut.data.times import order_of
 from fairmut.errors import InputError, listing
 from fairmut.findings import Finding, note
 from fairmut.io.respelling import respelt
 
 
-def latest_last(data: Dataset, order_by: Hashable) -> tuple[Dataset, int]:
-    """The training rows and then the latest ones, and how many the first are.
+def latest_last(
+    data: Dataset, order_by: Hashable, further: Incomplete
+) -> tuple[Dataset, int, Incomplete]:
+    """The training rows and then the latest; how many the first are; and the late `further` rows.
 
     Rows of one time stay together, in the test set.
     """
-    times = order_of(data.frame[order_by])
-    tested = int(np.ceil(round(TEST_SIZE * len(data), 6)))
-    is_late = times >= np.sort(times)[-tested]
+    dates = further.frame.reindex(columns=[order_by])
+    is_dated = dates[order_by].notna().to_numpy()
+    both = appended(data.with_frame(data.frame[[order_by]]), dates[is_dated])
+    times, further_times = np.split(order_of(both.frame[order_by]), [len(data)])
+    start = np.sort(times)[-int(np.ceil(round(TEST_SIZE * len(data), 6)))]
+    is_late = times >= start
     if is_late.mean() > 0.6:
         raise InputError(
             f"{is_late.mean():.0%} of the rows share the latest values of {order_by!r}, so too few "
             "are left to train on. Order by a finer column, or give a test set with --test."
         )
-    return data.take(np.argsort(is_late, kind="stable")), int((~is_late).sum())
+    may_be_late = ~is_dated
+    may_be_late[is_dated] = further_times >= start
+    further = replace(further, is_sure=further.is_sure & is_dated).where(may_be_late)
+    return data.take(np.argsort(is_late, kind="stable")), int((~is_late).sum()), further
 
 
-def given_rows(data: Dataset, test: Any) -> tuple[Dataset, list[Finding]]:
-    """The test rows that have the data's roles, and any notes on them."""
+def given_rows(data: Dataset, test: Any) -> tuple[Dataset, Incomplete, list[Finding]]:
+    """The complete test rows that have the data's roles, the incomplete ones, and any notes."""
     findings = []
     if isinstance(test, Dataset):
         _require_same_roles(data, test)
@@ -39,18 +49,22 @@ def given_rows(data: Dataset, test: Any) -> tuple[Dataset, list[Finding]]:
         kept = _with_roles_of(data, test.frame)
         dropped = test.dropped + kept.dropped
         rows = test.with_frame(kept.frame)  # it knows the rows' numbers in their file
+        incomplete = test._incomplete
     else:
         rows = _with_roles_of(data, as_pandas(test))
         dropped = rows.dropped
+        incomplete = rows._incomplete
     if dropped:
         findings.append(note("test_rows_dropped", rows=dropped))
-    return rows, findings
+    return rows, incomplete, findings
 
 
-def with_test(data: Dataset, test: Dataset) -> Dataset:
-    """The training rows and then the test rows, as one table."""
-    columns = {name: _joined(name, column, test.frame[name]) for name, column in data.frame.items()}
-    return data.with_frame(pd.DataFrame(columns))
+def appended(data: Dataset, further: pd.DataFrame) -> Dataset:
+    """The data's rows and then these, as one table."""
+    if not len(further):
+        return data
+    columns = {name: _joined(name, column, further[name]) for name, column in data.frame.items()}
+    return data.with_frame(pd.DataFrame(columns).set_axis(data.frame.index.append(further.index)))
 
 
 def on_the_order(data: Dataset, order_by: Hashable, training_rows: int) -> Finding:

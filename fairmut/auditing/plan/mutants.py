@@ -1,6 +1,6 @@
 """The mutants that a choice of faults and rates comes to."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, Self
@@ -12,6 +12,7 @@ from fairmut.auditing.options import Options
 from fairmut.data.dataset import Dataset
 from fairmut.data.selection import parts
 from fairmut.errors import InputError, require_choice
+from fairmut.findings import Finding, note
 from fairmut.guided.search import Search
 from fairmut.guided.worst import WorstCase, group_behind
 
@@ -35,10 +36,6 @@ class Mutant:
         """The columns that name its rows in a table."""
         fields = ("column", "group", "label", "rate")
         return {"fault": self.fault} | {name: getattr(self.operator, name, None) for name in fields}
-
-    @property
-    def flips_labels(self) -> bool:
-        return isinstance(self.operator, op.LabelFlip | WorstCase)
 
     @property
     def lacks_column(self) -> bool:
@@ -72,6 +69,14 @@ def asked_for(options: Options, training: Dataset, hidden: tuple[Hashable, ...])
         worst = WorstCase(rate=1, metric=criteria.metric, against=group_behind(search), hide=hidden)
         mutants += Mutant("worst_case", worst, WORST_CASE).at_rates(sorted(set(rates or RATES)))
     return _also_at(criteria.tolerate, mutants) if criteria.tolerate else mutants
+
+
+def on_idle_options(options: Options, mutants: list[Mutant]) -> Iterator[Finding]:
+    """Those that none of these faults takes."""
+    if options.aim and not any(mutant.key["group"] == "unprivileged" for mutant in mutants):
+        yield note("option_idle", flag="--aim", reason="no fault aims at the unprivileged group")
+    if options.rates is not None and all(mutant.at_rates([]) for mutant in mutants):
+        yield note("option_idle", flag="--rate", reason="no fault has a rate to vary")
 
 
 def choose(faults: Faults | None, rates: Iterable[float] | None) -> list[Mutant]:

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from fairmut import calling, grouping, models
-from fairmut.auditing.criteria import RATIO
 from fairmut.auditing.options import Options
 from fairmut.auditing.plan import mutants
 from fairmut.auditing.plan.groups import AuditedGroups
@@ -54,7 +53,7 @@ class Plan:
             raise InputError("--accepted names values of a column. Add --decisions for it.")
         models.resolve(model)
         rows = AuditedRows.of(data, model, options)
-        groups = AuditedGroups.of(rows.data, options)
+        groups = AuditedGroups.of(rows, options)
         aim = grouping.chosen(rows.data, "aim", options.aim or {})
         if not aimed_rows(rows.training, aim).any():
             raise InputError("No training row has all the values of --aim. Name fewer.")
@@ -62,8 +61,6 @@ class Plan:
         findings = list(rows.findings)
         if not isinstance(model, str):
             findings += _on_what_it_is_taught(model, rows.data, options)
-        if criteria.metric == RATIO and criteria.limit is not None:
-            findings.append(note("limit_on_a_ratio", limit=criteria.limit))
 
         learner = _learner(model, rows, options)
         population = Population.of(rows, groups, learner.weights_of(rows.data))
@@ -71,6 +68,9 @@ class Plan:
         repair = pipeline.resolve(options.repair, criteria.metric)
         if repair and repair.needs_true_labels:
             repair = replace(repair, known=sample.true_labels())
+        asked_for = mutants.asked_for(options, rows.training, rows.hidden)
+        findings += [*groups.findings, *sample.findings(criteria)]
+        findings += mutants.on_idle_options(options, asked_for)
         return cls(
             options=options,
             model=model,
@@ -78,11 +78,11 @@ class Plan:
             repair=repair,
             rows=rows,
             groups=groups,
-            mutants=mutants.asked_for(options, rows.training, rows.hidden),
+            mutants=asked_for,
             aim=aim,
             sample=sample,
-            checksum=checksum(rows.data),
-            findings=[*findings, *groups.findings, *sample.findings],
+            checksum=checksum(rows.everyone),
+            findings=findings,
         )
 
     @property

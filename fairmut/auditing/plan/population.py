@@ -46,9 +46,9 @@ class Population:
 
     @classmethod
     def of(cls, rows: AuditedRows, audited: AuditedGroups, weights: Any) -> Self:
-        (pair,) = audited.sides.pairs
-        sides = Groups(audited.sides.cells.codes, (pair.label, pair.reference))
-        cells = audited.by.cells if audited.by else sides
+        complete = np.arange(len(rows.data))
+        sides = audited.sides.cells.take(complete)
+        cells = (audited.by or audited.sides).cells.take(complete)
         groups, codes = grouping.intersect([sides, cells])
         labels = [cells.labels[cell] for cell in codes[:, 1]]
         if len(set(labels)) < len(labels):  # some cell has rows of both sides
@@ -128,10 +128,13 @@ class Population:
     def seed_of(self, drawn: Mask) -> int:
         """The seed by which `draw` gives just these rows. Any other choice of rows is refused."""
         wanted = self.total(drawn).astype(np.intp).ravel()
+        # A sample has rows of every stratum. With a later `by`, that holds for each side's.
+        by_side = np.eye(2)[self.side_of_group].T
+        lacks_a_part = ((by_side @ self.total() > 0) & (by_side @ self.total(drawn) == 0)).any()
         fewest_strays = drawn
         for seed in range(SEEDS):
             strays = drawn & ~self._lowest(wanted, seed)
-            if not strays.any():
+            if not (strays.any() or lacks_a_part):
                 return seed
             fewest_strays = min(fewest_strays, strays, key=np.count_nonzero)
             if fewest_strays.sum() < drawn.sum() / 10 and drawn.mean() < 0.5:

@@ -64,7 +64,15 @@ def _by_number(population: Population, table: pd.DataFrame) -> pd.Series:
         raise InputError("The rechecked sample was drawn with a test set. Give that --test too.")
     positions = _positions(_as_texts(population.numbers), _as_texts(table[keys]))
     if CHECK in table:
-        differs = table[CHECK].map(text_of).str.lower() != population.checks(positions)
+        # After the row's own code comes the size of the sample, unless the file is old.
+        written = table[CHECK].map(text_of).str.lower().str.partition("-")
+        sizes = [int(size) for size in written[2] if size.isdigit()]
+        if max(sizes, default=0) > len(table):
+            raise InputError(
+                f"The sample was drawn with {max(sizes):,} rows, and {len(table):,} came back. "
+                "Give back every drawn row, and leave a label blank where you don't know it."
+            )
+        differs = written[0] != population.checks(positions)
         if differs.any():
             raise InputError(
                 f"In {differs.sum():,} of the {len(table):,} rechecked rows, the column {CHECK!r} "

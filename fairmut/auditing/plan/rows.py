@@ -1,85 +1,152 @@
 """The rows of an audit: which columns the model gets, and how the rows are split."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fairmut import standin
 from fairmut.auditing.options import Options
 from fairmut.auditing.plan import holdout
 from fairmut.auditing.plan.splits import Splits
-from fairmut.checks import copies, mismatch, screening
+from fairmut.checks import copies, dependence, ids, mismatch, screening
 from fairmut.data.dataset import Dataset, is_numeric, numbers_again
 from fairmut.data.encoding import floats
-from fairmut.data.selection import parts
+from fairmut.data.groups import BLANK
+from fairmut.data.incomplete import Incomplete
+from fairmut.data.selection import Mask, parts
 from fairmut.errors import InputError, require_choice
 from fairmut.findings import Finding, doubt, note
+from fairmut.operators.base import Rows, with_column
 from fairmut.seeding import is_trained
+
+TELLING = 0.85
+"""The balanced accuracy from which a column would sway the person who rechecks a label."""
 
 
 @dataclass(frozen=True)
 class AuditedRows:
-    data: Dataset
-    """All rows. A fixed test set comes last."""
-    training: Dataset
-    """Those that a model may be trained on, under their own index labels."""
-    hidden: tuple[Hashable, ...]
+    everyone: Dataset
+    """The complete rows, with a fixed test set last. Then the incomplete rows that are tested."""
+    is_sure: Mask
+    """For each, whether it surely belongs to the table."""
+    labels: NDArray[np.intp]
+    """For each: 1 if favourable, 0 if not, or `BLANK`."""
     splits: Splits
-    order_by: Hashable | None
-    keeps_copies_together: bool
-    findings: list[Finding]
+    hidden: tuple[Hashable, ...]
     given: list[Dataset]
     """The user's table as it came, and then any test set that came beside it."""
+    unscored: Rows = field(default_factory=lambda: np.arange(0))
+    """The positions of those that no model is asked about."""
+    order_by: Hashable | None = None
+    keeps_copies_together: bool = False
+    findings: list[Finding] = field(default_factory=list)
+
+    @cached_property
+    def data(self) -> Dataset:
+        """The complete rows."""
+        return self.everyone.take(np.arange(self.splits.rows))
+
+    def landmarks(self, *secrets: Mask) -> list[Hashable]:
+        """A few columns to know a row by, which give neither its label nor these `secrets` away."""
+        data = self.data
+
+        def is_blind(name: Hashable) -> bool:
+            varied = (own for own in (data.is_favourable, *secrets) if 0 < own.mean() < 1)
+            return all(screening.gives_away(data.frame[name], own) < TELLING for own in varied)
+
+        return [data.protected, *islice(filter(is_blind, ids.landmarks(data, self.hidden)), 3)]
+
+    @cached_property
+    def training(self) -> Dataset:
+        """Those that a model may be trained on."""
+        return self.data.take(np.arange(self.splits.training_rows or self.splits.rows))
 
     @classmethod
     def of(cls, data: Dataset, model: Any, options: Options) -> Self:
-        if not isinstance(data, Dataset):
-            raise InputError(
-                "audit needs a Dataset: Dataset(frame, target=..., favourable=..., ...), or "
-                "Dataset.from_arrays(X, y, ...)."
-            )
+        require_dataset(data)
         order_by = options.order_by
         if order_by is None and options.test is None:
             order_by = data.order_by
 
         # 1. Settle the columns.
         given = [data]
+        further = data._incomplete
         data, hidden, findings = _settle_columns(data, model, options, order_by)
 
         # 2. Put a fixed test set after the training rows.
-        training = data
+        training_rows = None
         if options.test is not None:
-            test, on_the_test_set = holdout.given_rows(data, options.test)
-            data = holdout.with_test(data, test)
+            training_rows = len(data)
+            test, further, on_the_test_set = holdout.given_rows(data, options.test)
+            data = holdout.appended(data, test.frame)
+            data = data.with_frame(data.frame.reset_index(drop=True))
+            labels = len(data) + np.arange(len(further))
+            further = replace(further, frame=further.frame.set_axis(labels))
             given.append(test)
             findings += on_the_test_set
-        elif order_by is not None:
-            data, earlier = holdout.latest_last(data, order_by)
-            training = data.take(np.arange(earlier))
-            findings.append(holdout.on_the_order(data, order_by, earlier))
+        if order_by is not None:
+            data, training_rows, further = holdout.latest_last(data, order_by, further)
+            findings.append(holdout.on_the_order(data, order_by, training_rows))
         if data.is_edited and options.test is None:
             findings.append(doubt("edited_labels"))
         if options.weights is not None:
-            for part in (data, training):
-                require_weights(part, options.weights)
+            require_weights(data.take(np.arange(training_rows or len(data))), options.weights)
 
-        # 3. Find the rows that belong together. Random splits keep them on one side, and a fixed
-        # test set is doubted if it parts them.
-        people = None if options.split_by is None else copies.of_people(data, options.split_by)
-        clusters, on_copies = copies.clusters(data, hidden, people)
-        if training is data:
-            splits = Splits(len(data), clusters)
-            findings += on_copies
-        else:
-            splits = Splits(len(data), clusters, training_rows=len(training))
+        # 3. Add the incomplete rows, and find those that belong together. Random splits keep them
+        # on one side, and a fixed test set is doubted if it parts them.
+        rows = cls.joining(data, further, options, hidden, given)
+        clusters, on_copies = copies.clusters(rows.everyone, hidden, rows.splits.clusters)
+        splits = replace(rows.splits, clusters=clusters, training_rows=training_rows)
+        on_leaks: list[Finding] = []
+        if splits.is_fixed:
+            on_copies = []
             _require_enough_on_each_side(data, splits)
             train, test = map(data.take, splits.split(seed=0))
             findings += mismatch.on_the_columns(train, test, hidden)
-            findings += mismatch.on_leaks(train, test, hidden, clusters)
-        keeps_copies_together = bool(on_copies) and not splits.is_fixed
-        return cls(data, training, hidden, splits, order_by, keeps_copies_together, findings, given)
+            on_leaks += mismatch.on_leaks(train, test, hidden, clusters)
+        on_leaks = on_leaks or dependence.on_people(rows.everyone, clusters, splits.tested)
+        on_leaks = on_leaks or dependence.on_near_copies(data, hidden, clusters, splits.tested)
+        return replace(
+            rows,
+            splits=splits,
+            unscored=len(data) + np.arange(0 if further.is_current else len(further)),
+            order_by=order_by,
+            keeps_copies_together=bool(on_copies),
+            findings=[*findings, *on_copies, *on_leaks],
+        )
+
+    @classmethod
+    def joining(
+        cls,
+        data: Dataset,
+        further: Incomplete,
+        options: Options,
+        hidden: tuple[Hashable, ...],
+        given: list[Dataset],
+    ) -> Self:
+        """The complete rows and the `further` ones, for random splits."""
+        everyone = holdout.appended(data, further.frame.reindex(columns=data.frame.columns))
+        is_sure = np.append(np.ones(len(data), dtype=bool), further.is_sure)
+        if (name := options.weights) is not None:
+            require_weights(data, name)
+            # An incomplete row may lack its weight too. It then counts for nothing, or for much.
+            weights = everyone.frame[name]
+            is_sure &= weights.notna().to_numpy()
+            everyone = with_column(everyone, name, weights.fillna(weights.max()))
+            require_weights(everyone, name)
+
+        is_blank = everyone.frame[data.target].isna().to_numpy(copy=True)
+        # A recheck says that recorded labels aren't trusted, and it draws complete rows alone.
+        is_blank[len(data) :] |= options.rechecked is not None
+        labels = np.where(is_blank, BLANK, everyone.is_favourable)
+        people = None if options.split_by is None else copies.of_people(everyone, options.split_by)
+        splits = Splits(len(data), people, incomplete=len(further))
+        return cls(everyone, is_sure, labels, splits, hidden, given)
 
 
 def _settle_columns(
@@ -123,19 +190,21 @@ def _settle_columns(
 def with_kinds_settled(data: Dataset, options: Options, numbers: list[Hashable]) -> Dataset:
     """A hidden column that has a job, as these `numbers` have, may be numbers after all."""
     frame = data.frame.copy(deep=False)
-    for name in [
-        *parts(options.by),
-        *(options.aim or {}),
-        options.cross,
-        options.weights,
-        *numbers,
-    ]:
+    for name in [*parts(options.by), *(options.aim or {}), options.weights, *numbers]:
         if name in data._maybe_numbers:
             frame[name] = numbers_again(frame[name])
     for name in parts(options.categorical):
         require_choice("column", name, data.features.columns)
         frame[name] = frame[name].astype("category")
     return data.with_frame(frame)
+
+
+def require_dataset(data: Any) -> None:
+    if not isinstance(data, Dataset):
+        raise InputError(
+            "audit needs a Dataset: Dataset(frame, target=..., favourable=..., ...), or "
+            "Dataset.from_arrays(X, y, ...)."
+        )
 
 
 def require_weights(data: Dataset, name: Hashable) -> None:

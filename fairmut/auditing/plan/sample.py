@@ -1,5 +1,6 @@
 """A sample of rows to recheck, and the true labels that have come back for it."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -8,14 +9,21 @@ import numpy as np
 import pandas as pd
 
 from fairmut import intervals
+from fairmut.auditing.criteria import Criteria
 from fairmut.auditing.plan import returned_labels
 from fairmut.auditing.plan.population import CHECK, ROW, SET, SETS, TRUE_LABEL, Population
 from fairmut.data.groups import Groups
 from fairmut.data.selection import Mask, matches
 from fairmut.errors import InputError
-from fairmut.findings import Finding, doubt
-from fairmut.metrics import ratio
+from fairmut.findings import Finding, doubt, note
+from fairmut.metrics import METRICS, ratio
+from fairmut.operators.base import Rows
 from fairmut.repair.relabelling import TrueLabels
+
+STRETCH = 80
+RELATED = 0.25
+"""A favourable answer is at least this much more frequent where the record is favourable, unless
+over three in eight labels are wrong."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +62,21 @@ class Sample:
         differs = matches(self.labels, data.favourable) != data.is_favourable
         return np.asarray(self.is_rechecked & differs)
 
-    @property
-    def findings(self) -> list[Finding]:
-        blank = int((self.is_drawn & ~self.is_rechecked).sum())
-        return [doubt("left_blank", rows=blank, of=int(self.is_drawn.sum()))] if blank else []
+    def findings(self, criteria: Criteria) -> Iterator[Finding]:
+        if blank := int((self.is_drawn & ~self.is_rechecked).sum()):
+            counts = any(METRICS[name].rests_on_labels for name in criteria.metrics)
+            yield (doubt if counts else note)("left_blank", rows=blank, of=self.is_drawn.sum())
+
+        # Answers may slip from some row on, so each stretch of the file is looked at on its own.
+        rows = self._in_the_files_order(np.flatnonzero(self.is_rechecked)).index
+        for part in np.array_split(rows, max(len(rows) // STRETCH, 1)):
+            recorded = self.population.rows.data.is_favourable[part]
+            answers = recorded ^ self.is_wrong[part]
+            shares = [ratio(answers[own].sum(), own.sum()) for own in (recorded, ~recorded)]
+            if shares[0] - shares[1] < RELATED:
+                first = self.population.numbers[ROW][part[0]]
+                yield doubt("answers_unrelated", shares=shares, rows=len(part), first=first)
+                return
 
     @property
     def by_outcome(self) -> Groups | None:
@@ -113,21 +132,25 @@ class Sample:
         table.loc[is_whole, ["low", "high"]] = table.loc[is_whole, ["estimate"] * 2].to_numpy()
         return table
 
-    def enlarged(self, rows: int, importance: Any, seed: int) -> pd.DataFrame:
+    def enlarged(
+        self, rows: int, seed: int, importance: Any, secrets: Sequence[Mask]
+    ) -> pd.DataFrame:
         """What `Audit.recheck` returns. A sample that has come back keeps its seed and labels."""
         population = self.population
         index = population.index
-        drawn = population.draw(
-            rows, importance, self.is_drawn, seed if self.seed is None else self.seed
-        )
-        numbers = population.numbers.iloc[drawn].sort_values(ROW)
+        seed = seed if self.seed is None else self.seed
+        numbers = self._in_the_files_order(population.draw(rows, importance, self.is_drawn, seed))
+        drawn = numbers.index.to_numpy()
+        columns = population.rows.landmarks(*secrets)
+        own = population.rows.data.frame[columns].iloc[drawn].set_axis(drawn)
+        own = own.rename(columns={n: f"{n} (yours)" for n in (SET, ROW, CHECK, TRUE_LABEL)})
+        labels = self.as_written.iloc[drawn].rename(TRUE_LABEL)
+        numbers[CHECK] = [f"{code}-{len(drawn)}" for code in population.checks(drawn)]
+        return pd.concat([numbers, own, labels], axis="columns").set_axis(index[drawn])
+
+    def _in_the_files_order(self, positions: Rows) -> pd.DataFrame:
+        """The numbers of these rows, with the training rows first."""
+        numbers = self.population.numbers.iloc[positions].sort_values(ROW)
         if SET in numbers:
             numbers = numbers.sort_values(SET, ascending=False, kind="stable")
-        drawn = numbers.index.to_numpy()
-        own = population.rows.data.frame.iloc[drawn].set_axis(drawn)
-        own = own.rename(
-            columns={name: f"{name} (yours)" for name in (SET, ROW, CHECK, TRUE_LABEL)}
-        )
-        labels = self.as_written.iloc[drawn].rename(TRUE_LABEL)
-        numbers[CHECK] = population.checks(drawn)
-        return pd.concat([numbers, own, labels], axis="columns").set_axis(index[drawn])
+        return numbers

@@ -9,7 +9,7 @@ from fairmut.auditing.plan.plan import Plan
 from fairmut.data.selection import as_text, parts
 from fairmut.engine.store import versions
 
-AS_GIVEN = ("split_by", "cross", "weights", "plain_text", "max_minutes", "seed")
+AS_GIVEN = ("split_by", "weights", "plain_text", "max_minutes", "seed")
 
 
 def settings_of(plan: Plan) -> dict[str, Any]:
@@ -55,7 +55,7 @@ def settings_of(plan: Plan) -> dict[str, Any]:
         "bands": _as_texts(options.bands),
         "aim": _as_texts(plan.aim),
         "order_by": rows.order_by,
-        "test_rows": (len(rows.training) and len(data) - len(rows.training)) or None,
+        "test_rows": len(data) - len(rows.training) or None,
         "test_share": rows.splits.test_share,
         **{option: getattr(options, option) for option in AS_GIVEN},
         "command": str(options.invocation),

@@ -16,10 +16,13 @@ class Splits:
     """A fresh random split for each repeat, or one fixed test set for all of them."""
 
     rows: int
+    """How many are complete."""
     clusters: NDArray[np.intp] | None = None
-    """A code for each row. Rows that share one stay on one side of a random split."""
+    """A code from 0 for each row. Rows that share one stay on one side of a random split."""
     training_rows: int | None = None
     """If given, the rows after so many are the fixed test set."""
+    incomplete: int = 0
+    """So many further rows come last. They are tested as the others are, and never trained on."""
 
     @property
     def is_fixed(self) -> bool:
@@ -36,16 +39,26 @@ class Splits:
         return slice(self.training_rows, None)
 
     def split(self, seed: int) -> tuple[Rows, Rows]:
-        """The positions of the training rows and of the test rows.
+        """The positions of the training rows and of the complete test rows.
 
         It is not stratified: fixing each group's share of labels would hide its sampling error.
         """
-        everyone = np.arange(self.rows)
+        complete = np.arange(self.rows)
         if self.is_fixed:
-            return everyone[: self.training_rows], everyone[self.tested]
+            return complete[: self.training_rows], complete[self.tested]
         if self.clusters is None:
-            train, test = train_test_split(everyone, test_size=TEST_SIZE, random_state=seed)
+            train, test = train_test_split(complete, test_size=TEST_SIZE, random_state=seed)
         else:
             splitter = GroupShuffleSplit(1, test_size=TEST_SIZE, random_state=seed)
-            train, test = next(splitter.split(everyone, groups=self.clusters))
+            train, test = next(splitter.split(complete, groups=self.clusters[: self.rows]))
         return train, test
+
+    def with_incomplete(self, test: Rows, seed: int) -> Rows:
+        """The `test` rows of a split, and then the incomplete rows that are tested with them."""
+        everyone = np.arange(self.rows + self.incomplete)
+        units = everyone if self.clusters is None else self.clusters
+        is_tested = np.random.default_rng(seed).random(units.max() + 1) < TEST_SIZE
+        is_tested[units[: self.rows]] = False
+        is_tested[units[test]] = True
+        further = everyone[self.rows :]
+        return np.append(test, further if self.is_fixed else further[is_tested[units[further]]])

@@ -14,7 +14,6 @@ from fairmut.auditing.tables import AuditTables
 from fairmut.metrics import SELECTION_GAPS
 
 RECHECKED_ROWS = 400
-LABEL_FAULTS = ("label_bias", "reverse_label_bias", "label_noise", "worst_case")
 ON_THE_SIDES = {"gap_beyond", "faults_not_withstood"}
 ON_THE_GROUPS = {"groups_beyond", "groups_probably_beyond", "groups_beyond_under_faults"}
 SHORT_OF_ROWS = {"gap_unproven", "groups_unproven", "faults_unproven", "groups_too_small"}
@@ -39,10 +38,12 @@ def _on_time(result: AuditTables, facts: dict[str, Any], call: Invocation) -> It
 
 def _on_doubts(result: AuditTables, facts: dict[str, Any], call: Invocation) -> Iterator[Step]:
     """These say how to remove them, and come first since the gap itself may be wrong."""
-    have_a_step = {*headline.SHORT, "pooled_gaps", "pooled_by_recorded_labels"}
+    have_a_step = {*headline.SHORT, "pooled_beyond", "pooled_suspect", "pooled_by_recorded_labels"}
     have_a_step.add("tolerated_past_the_tipping_point")
-    if "unknown_groups_matter" in facts:
-        yield Step("Find out each person's group where it is blank.")
+    if "unknown_rows_matter" in facts:
+        yield Step("Fill in the blank cells that the notes count, and audit again.")
+    elif people := facts.get("people_repeat"):
+        yield Step("Keep each person's rows together.", call.changed(split_by=people["column"]))
     elif any(own.kind not in have_a_step for own in headline.reasons(result)):
         yield Step("Clear up the doubts that are listed below, and audit again.")
 
@@ -107,7 +108,7 @@ def _on_the_labels(result: AuditTables, facts: dict[str, Any], call: Invocation)
         text = f"Have about {more['more']:,} more labels rechecked."
         yield Step(text, call.drawing(more["total"]))
     found = fault_verdicts.ranked(result)
-    labels_move_it = any(own.fault in LABEL_FAULTS and moves_a_gap(own) for own in found)
+    labels_move_it = any(own.fault in result._flips_labels and moves_a_gap(own) for own in found)
     if result.settings["rechecked"] or not (labels_move_it or result.tipping_point):
         return
     if call.has("recheck"):

@@ -41,14 +41,15 @@ AMONG = [
 def outcome(result: AuditTables) -> str:
     if result.passed is None:
         return "Measured"
-    if not result.passed:
+    if result.objections:
         return "Failed"
     return "Passed" if result.proven else "Not proven"
 
 
 def opening(result: AuditTables) -> list[str]:
     """The outcome with its reason, who is worse off, and what could change that."""
-    could_change = " ".join(filter(None, [_on_the_faults(result), _on_the_labels(result)]))
+    risks = _on_the_faults(result), _on_unknown_rows(result), _on_the_labels(result)
+    could_change = " ".join(filter(None, risks))
     paragraphs = [f"{outcome(result)}. {_reason(result)}", _worse_off(result), could_change]
     return list(filter(None, paragraphs))
 
@@ -69,10 +70,7 @@ def _reason(result: AuditTables) -> str:
         return f"No limit was set, so nothing passes or fails.{warning}"
     if not against:
         return _what_holds(result)
-    said = _briefly(result, against[0])
-    if not result.passed and not result.objections:
-        said += " A strict gate allows no such doubt."
-    return said
+    return _briefly(result, against[0])
 
 
 def _what_holds(result: AuditTables) -> str:
@@ -94,7 +92,7 @@ def _what_holds(result: AuditTables) -> str:
         which = name_of(next(faults.itertuples())) if len(faults) == 1 else "each fault tried"
         said += f", also with up to {percent(settings['tolerate'])} of {which} in the training rows"
     if len(aside):
-        said += f". Too small, and so not judged: {first_few(aside, 3)}"
+        said += f". Not judged: {first_few(aside, 3)}"
     if result._pools_values:
         said += f". Single values of {settings['protected']!r} were not judged"
     return f"{said}."
@@ -243,7 +241,7 @@ def _rate(result: AuditTables, rate: Rate, value: float) -> str:
 
 def _on_the_faults(result: AuditTables) -> str:
     if result.settings["decisions"] is not None:
-        return _on_unknown_groups(result)
+        return ""
     found = fault_verdicts.ranked(result)
     if not found:
         return "We didn't test what flaws in the training data would do."
@@ -283,16 +281,14 @@ def _meaning(result: AuditTables, fault: str) -> str:
     return meaning.replace("the privileged group", privileged)
 
 
-def _on_unknown_groups(result: AuditTables) -> str:
+def _on_unknown_rows(result: AuditTables) -> str:
     gaps = result._gated[~result._gated["status"].isin(SMALL)]
     shift = pd.concat([gaps["most"] - gaps["estimate"], gaps["estimate"] - gaps["least"]]).max()
     if not shift > 0.005:
         return ""
-    if any(own.kind == "unknown_groups_matter" for own in result._findings):
-        return "Some people's group is blank, and knowing it could make this fail."
     is_ratio = METRICS[gaps["metric"].iloc[0]].is_ratio
     far = f"a ratio by up to {shift:.2f}" if is_ratio else f"a gap by up to {points(shift)}"
-    return f"Some people's group is blank, and knowing it could move {far}."
+    return f"Filling in the blank cells could move {far}."
 
 
 def without_labels(result: AuditTables) -> str:

@@ -23,6 +23,7 @@ class Words:
         settings = result.settings
         columns = [str(name) for name in (settings["protected"], *settings["by"])]
         labels = {*result.gaps["group"], *result.gaps["reference"], *result._sides}
+        labels |= {f"{columns[0]}={value}" for value in [*result.groups["value"], UNKNOWN]}
         self._words = {label: of_a_group(label, columns) for label in labels}
         if len(set(self._words.values())) < len(labels):  # as for the values F and Female
             self._words = {}

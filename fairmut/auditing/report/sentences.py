@@ -5,7 +5,7 @@ those of `FORMATS`. A sentence that needs some arithmetic is a function of the f
 """
 
 import string
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -42,15 +42,6 @@ def _each_fault(mutants: pd.DataFrame) -> str:
     return ", ".join(map(name_with_rate, mutants.drop_duplicates(IDENTITY).itertuples()))
 
 
-def _limit_on_a_ratio(limit: float) -> str:
-    least = 1 - limit
-    passing = f"every ratio from {least:.3g} to {1 / least:.3g}" if least else "every ratio"
-    return (
-        f"The limit {limit:g} is on 1 - ratio, so {passing} passes. To demand a ratio of at "
-        f"least {limit:g}, use --min-ratio {limit:g} (min_ratio= in Python)."
-    )
-
-
 def _columns_struck(column: Any, number: Any) -> str:
     also = "" if number == column else f", and among numbers on {number!r}"
     return f"The model leans most on {column!r}{also}. The column faults strike there."
@@ -61,19 +52,6 @@ def _rare_decision(decision: str, rates: Sequence[float]) -> str:
         f"Almost nobody is {decision}: {rates[0]:.1%} of the unprivileged and {rates[1]:.1%} of "
         f"the privileged group, a ratio of {min(rates) / max(rates):.2f}. A difference says little "
         "when both rates are so small. Look at the ratio, or gate on selection with --min-ratio."
-    )
-
-
-def _pooled_gaps(
-    side: str, column: Any, metric: str, gaps: Mapping[str, Interval], cancel: bool
-) -> str:
-    problem = "whose gaps cancel" if cancel else "and hides some that are beyond the limit"
-    listed = ", ".join(
-        f"{_gap(gap.estimate, metric)} for {column}={value}" for value, gap in gaps.items()
-    )
-    return (
-        f"The {side} group pools several values, {problem}: the {METRICS[metric].title} is "
-        f"{listed}. Judge each on its own with --by, or audit one alone with --{side}."
     )
 
 
@@ -106,7 +84,8 @@ def _gap_unproven(limit: Limit, gap: Interval, meets: bool, sides: Pair) -> str:
     claim = _against_the_limit(limit, gap.estimate, sides, "meets" if meets else "breaks")
     return (
         f"That the {claim} is not proven: the 95% interval of the {METRICS[limit.metric].title} "
-        f"runs from {in_units(gap.low, limit.metric, 1)} to {in_units(gap.high, limit.metric, 1)}."
+        f"runs from {in_units(gap.low, limit.metric, 1)} to {in_units(gap.high, limit.metric, 1)}. "
+        "More rows would settle it."
     )
 
 
@@ -126,9 +105,9 @@ def _each_gap(gaps: pd.DataFrame) -> str:
     return first_few(listed)
 
 
-def _groups_not_judged(gaps: pd.DataFrame, fewest: int) -> str:
+def _groups_not_judged(gaps: pd.DataFrame) -> str:
     listed = first_few(f"{row.group} ({row.rows:,} rows)" for row in gaps.itertuples())
-    return f"Not judged, because they have under {fewest:,} scored rows: {listed}."
+    return f"Not judged, for their few rows or because their group is unknown: {listed}."
 
 
 def _groups_beyond_under_faults(cases: pd.DataFrame) -> str:
@@ -144,6 +123,7 @@ OTHER_ORIGINAL = (
     " Retraining doesn't explain that, so the result may not hold for your model. Give the audit "
     "the rows, labels, weights and order of columns that it was trained with."
 )
+EACH_VALUE = " Judge each value with --by {column}."
 FORMATS: dict[str, Callable[[Any], str]] = {
     "all": lambda values: listing(values, 50),
     "some": lambda values: listing(values, 6),
@@ -154,14 +134,16 @@ FORMATS: dict[str, Callable[[Any], str]] = {
 SENTENCES: dict[str, str | Callable[..., str]] = {
     # The table
     "from_the_reader": "{text}",
-    "rows_dropped": "Dropped {rows:,} row(s) that lack a target or protected value.",
+    "rows_dropped": "{rows:,} row(s) lack a target or protected value. No model learns from them.",
     "rows_in_neither_group": (
-        "Dropped {rows:,} row(s) that lack a target or protected value, or are in neither group."
+        "{rows:,} row(s) lack a target or protected value, or are in neither group. No model "
+        "learns from them."
     ),
     "values_pooled": "{values.size} values of {column!r} count as {role}: {values:some}.",
     "label_leak": (
         "Column {column!r} gives the label away: alone it reaches a balanced accuracy of "
-        "{accuracy:.0%}. If it is not known before the outcome, use --hide."
+        "{accuracy:.0%}. A model that copies the label shows no gap in its errors. If the column "
+        "is not known before the outcome, --hide it."
     ),
     "ids_set_aside": (
         "Set aside as name-like or ID-like: {columns:all}. To use such a column all the same, mark "
@@ -190,25 +172,32 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
         "The numbers of {column!r} are judged in the bands {bands:all}. A band may hide a value "
         "that fares badly. Set others with --bands, or judge each value with --categorical."
     ),
-    "group_unknown": (
-        "{rows:,} row(s) have no value of {column!r}. They form the group {column}={label}."
-    ),
+    "group_unknown": "{rows:,} row(s) have no value of {column!r}, so any group may have them.",
     "people_repeat": (
         "Column {column!r} seems to number people, and some have several rows. Those rows aren't "
         "independent, so keep them together with --split-by {column}."
+    ),
+    "near_copies": (
+        "About {share:.0%} of the tested rows have a near copy, as with several rows of one person "
+        "or synthetic rows. A model that remembers them looks fairer than it is. Keep one row of "
+        "each, or name a column that ties them together with --split-by."
+    ),
+    # Rows with a blank
+    "rows_unscored": "The model can't decide on {rows:,} row(s) that lack a label or a group.",
+    "rows_undecided": "{rows:,} row(s) have no decision in {column!r}.",
+    "unknown_rows_matter": (
+        "Rows with a blank cell could take these past the limit: {groups:groups}. Fill in their "
+        "group, label, decision or --where cell. If a text such as NA is a value, name it with "
+        "--not-missing. Only the parity gap and the ratio need no labels."
+    ),
+    "unknown_group_apart": (
+        "The rows without a group may be one that is beyond the limit: {gaps:gaps}. Fill in their "
+        "group. If a text such as NA is a value, name it with --not-missing."
     ),
     # Recorded decisions
     "refusals_pooled": (
         "{values.size} values of {column!r} count as refusals: {values:some}. If some are no "
         "decision, as a withdrawn application isn't, leave them out with --where."
-    ),
-    "rows_not_judged": (
-        "{rows:,} row(s) lack a decision or a label, and are not judged. With them, the gaps may "
-        "differ. Selection rates need no labels: leave out --target to judge those rows too."
-    ),
-    "rows_without_a_decision": (
-        "{rows:,} row(s) have no decision, and are not judged. If some of them were in effect "
-        "refused, the gaps may be wider."
     ),
     "top_of_a_part": (
         "--top has ranked only the rows that --unprivileged or --where have kept. If all rows "
@@ -223,12 +212,9 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
         "the refused ones. Check that the acceptances are named the right way round: --threshold "
         "and --top accept the high scores."
     ),
-    "unknown_groups_matter": (
-        "The rows whose group is unknown could take these past the limit: {groups:groups}."
-    ),
     # The test set
     "on_the_test_file": "In the test set: {text}",
-    "test_rows_dropped": "Dropped {rows:,} test row(s) that lack a label or are in neither group.",
+    "test_rows_dropped": "{rows:,} test row(s) lack a label or a group, or are in neither group.",
     "tested_on_the_latest": (
         "The test set is the {rows:,} latest rows by {column!r}, from {ends[2]} to {ends[3]}. The "
         "training rows run from {ends[0]} to {ends[1]}. The model doesn't get that column."
@@ -246,9 +232,10 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
         "For {group}, {column!r} is {value:all} in {new:.0%} of the test rows and in {old:.0%} of "
         "the training rows, as with another coding." + BLINDS
     ),
-    "meaning_differs": (
-        "What {column!r} says of the label in the training rows doesn't hold in the test rows, as "
-        "if its codes, its sign or the labels were swapped." + BLINDS
+    "worse_on_the_test_set": (
+        "For {group}, the balanced accuracy is {new:.0%} on the test rows, and {old:.0%} on "
+        "held-out training rows. Something may have blinded the model, which hides its gap. Write "
+        "the columns and the labels alike in both, or train on rows like the test rows."
     ),
     "many_unseen_values": (
         "In {column!r}, {rows:,} test rows have a value that no training row has: {values:some}."
@@ -259,7 +246,8 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     ),
     "test_rows_seen_in_training": (
         "{rows:,} of the {of:,} test rows are copies of training rows, or belong to the same "
-        "people. A model that remembers them looks fairer than it is."
+        "people. A model that remembers them looks fairer than it is. Take them out of the "
+        "test set."
     ),
     # The model and its fits
     "not_repeatable": (
@@ -322,6 +310,7 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
         "of {column!r}. To give it the real groups, add --by."
     ),
     "columns_struck": _columns_struck,
+    "option_idle": "{flag} has no effect, since {reason}.",
     "fault_left_out": "Left out {fault}: the model has no column that suits it.",
     "idle_mutants": "{count} mutant(s) touch no row at their rate, so nothing is known of them.",
     "out_of_time": (
@@ -335,13 +324,12 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     "fits_reused": "{fits:,} fits come from an earlier run into the same folder.",
     "training_warned": 'Training warned {count:,} time(s): "{text}"',
     # Ways in which a small gap can mislead
-    "limit_on_a_ratio": _limit_on_a_ratio,
     "rare_decision": _rare_decision,
     "stuck_group": (
         "The group {group} is {how_often} selected, so a fault has to be large before its rate can "
         "move at all. A gap that stays put for that reason is not robust."
     ),
-    "pooled_gaps": _pooled_gaps,
+    "pooled_gaps_cancel": "A side pools values whose gaps cancel: {gaps:gaps}." + EACH_VALUE,
     # Wrong labels
     "tolerated_past_the_tipping_point": (
         "The gate is to tolerate {rate:.1%} of wrong labels, but {tipping.share:.1%} among the "
@@ -352,9 +340,16 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
         "{rows:,} of the {of:,} rows to recheck were left blank. If their labels are wrong more "
         "often than the others, the true scores are off. Fill them in."
     ),
+    "answers_unrelated": (
+        "The rechecked labels bear no relation to the recorded ones. Of {rows} answers from row "
+        "{first:,} on, {shares[0]:.0%} are favourable where the record is, and {shares[1]:.0%} "
+        "where it isn't. Check that each answer stands in its own row. If they do, audit a table "
+        "that has the true labels."
+    ),
     "effects_by_recorded_labels": (
         "Some labels proved wrong, and the tolerated faults' effects are measured against the "
-        "recorded ones. On the true gap they may be larger."
+        "recorded ones. On the true gap they may be larger. Correct the labels in the table, or "
+        "leave out --tolerate."
     ),
     "pooled_by_recorded_labels": (
         "Some labels proved wrong, and a side pools several values of {column!r}. By the true "
@@ -377,17 +372,22 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     "faults_not_withstood": "Not shown to stay within the limit: {mutants:faults}.",
     "faults_unproven": (
         "With the rows' own sampling error added, it is not proven that the limit holds under "
-        "{mutants:faults}."
+        "{mutants:faults}. More rows would settle it."
     ),
     "groups_beyond": "Shown to be beyond the limit: {gaps:gaps}.",
     "groups_probably_beyond": "Probably beyond the limit: {gaps:gaps}.",
+    "pooled_beyond": "Pooled with others, but shown to be beyond the limit: {gaps:gaps}."
+    + EACH_VALUE,
+    "pooled_suspect": "Pooled with others, and probably beyond the limit: {gaps:gaps}."
+    + EACH_VALUE,
     "groups_not_judged": _groups_not_judged,
-    "no_group_judged": "No group has as many rows as --min-rows asks for, so none was judged.",
+    "no_group_judged": "No group has as many rows as --min-rows asks for. Lower it.",
     "groups_beyond_under_faults": _groups_beyond_under_faults,
-    "groups_unproven": "Neither shown within the limit nor beyond it: {groups:groups}.",
-    "groups_too_small": "Too small to judge: {groups:groups}.",
+    "groups_unproven": "Not shown within the limit or beyond it: {groups:groups}. Bring more rows.",
+    "groups_too_small": "Too small to judge: {groups:groups}. Bring more rows, or set --min-rows.",
     "groups_unproven_under_faults": (
-        "Not shown to stay within the limit under the tolerated faults: {groups:groups}."
+        "Not shown to stay within the limit under the tolerated faults: {groups:groups}. Bring "
+        "more rows."
     ),
 }
 

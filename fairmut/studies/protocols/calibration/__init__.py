@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from fairmut.engine.jobs import Job
 from fairmut.studies.own_learner import OwnLearner
-from fairmut.studies.protocols.calibration import rechecks, repeats, systems, whole_audits
+from fairmut.studies.protocols.calibration import doubts, rechecks, repeats, systems, whole_audits
 from fairmut.studies.sources import Source
 from fairmut.studies.study import Study
 
@@ -16,6 +16,7 @@ EXPERIMENTS = {
     "group_faults": systems.group_fault_jobs,
     "holdout": systems.holdout_jobs,
     "recheck": rechecks.jobs,
+    "doubts": doubts.jobs,
 }
 
 

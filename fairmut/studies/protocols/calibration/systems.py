@@ -66,7 +66,7 @@ def of_ten_groups(data: None, *, rows: int, planted: float, seed: int) -> Row:
     gaps = result.gaps.set_index("group")
     fair = gaps.drop("group=9") if planted else gaps
     return {
-        "failed": int(not result.passed),
+        "failed": int(bool(result.objections)),
         "named": int(gaps.at["group=9", "status"] == "beyond"),
         "accused": int((fair["status"] == "beyond").any()),
         "missed_zero": int(((fair["low"] > 0) | (fair["high"] < 0)).any()),

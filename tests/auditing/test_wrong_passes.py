@@ -1,0 +1,216 @@
+"""Small inputs on which a gate is easily passed wrongly. Each stands for a kind."""
+
+import json
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from support import loans, yes_or_no
+
+from fairmut import Dataset, audit, datasets, operators
+
+SEX = "--protected sex --privileged male"
+RACE = "--protected race --privileged White"
+LABELS = "--target y --favourable yes"
+DECISIONS = "--decisions d --accepted yes"
+
+
+@pytest.fixture
+def gate(run, tmp_path, monkeypatch):
+    """Audits a frame as a CSV file. Returns the exit status, and the JSON or else the error."""
+    monkeypatch.chdir(tmp_path)
+
+    def gate(frame, flags):
+        frame.to_csv("data.csv", index=False)
+        status, out, error = run("audit", "data.csv", *flags.split(), "--json", "--jobs=1")
+        return status, json.loads(out) if out else error
+
+    return gate
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def dataset(frame):
+    return Dataset(frame, target="y", favourable="yes", protected="sex", privileged="male")
+
+
+def decided(rng, rates, **columns):
+    return pd.DataFrame(dict(**columns, d=yes_or_no(rng.random(len(rates)) < rates)))
+
+
+def with_typos(rng, rows, count, typo):
+    """Women are higher in a and men in b, which cancels. A few good women have a typo in a."""
+    woman = rng.random(rows) < 0.5
+    a, b = (rng.normal(size=rows) + lead * (2 * woman - 1) for lead in (0.8, -0.8))
+    good = rng.random(rows) < expit(2 * a + 2 * b)
+    a[np.flatnonzero(woman & good)[:count]] = typo
+    columns = dict(sex=np.where(woman, "female", "male"), a=a.round(3), b=b.round(3))
+    return dataset(pd.DataFrame(columns).assign(y=yes_or_no(good)))
+
+
+def test_the_solver_sees_a_fault_among_extreme_values(rng):
+    """The effect is the one that scikit-learn's solver gives."""
+    options = dict(faults="label_bias", rates=[0.05], hide=["sex"], limit=0.15, tolerate=0.05)
+    result = audit(with_typos(rng, 10_000, 7, 999), **options)
+    assert result.table.at[0, "effect"] == pytest.approx(-0.047, abs=0.01)
+    assert result.passed is False
+
+
+def test_harm_in_a_fifth_of_the_repeats_is_not_robust(rng):
+    options = dict(faults="label_bias", rates=[0.01], hide=["sex"], limit=0.06, tolerate=0.01)
+    model = LogisticRegression(solver="newton-cholesky")
+    result = audit(with_typos(rng, 6000, 30, 900), model, seed=1, strict=False, **options)
+    assert (result.passed, result.table.at[0, "verdict"]) == (False, "inconclusive")
+
+
+def test_a_model_is_scored_on_applicants_who_have_no_label(gate, rng):
+    frame = loans(8000, 5)
+    hurt = (frame["sex"] == "female") & (rng.random(8000) < 0.4)
+    frame = frame.assign(a=frame["a"] - 2.5 * hurt, y=frame["y"].mask(hurt))
+    status, found = gate(frame, f"{LABELS} {SEX} --fault none --limit 0.1")
+    assert (status, found["baseline"]["estimate"]) == (1, pytest.approx(-0.2, abs=0.04))
+
+
+def test_and_so_are_recorded_decisions(gate, rng):
+    sex = rng.choice(["male", "female"], 20_000)
+    frame = decided(rng, np.where(sex == "female", 0.2, 0.6), sex=sex)
+    is_known = (frame["d"] == "yes") | (rng.random(20_000) < 0.02)
+    frame["y"] = np.where(is_known, yes_or_no(rng.random(20_000) < 0.6), "")
+    status, found = gate(frame, f"{DECISIONS} {LABELS} {SEX} --limit 0.1")
+    assert (status, found["baseline"]["estimate"]) == (1, pytest.approx(-0.4, abs=0.02))
+
+
+@pytest.mark.parametrize(("by", "field"), [("--by race", "objections"), ("", "doubts")])
+def test_a_race_that_is_spelt_like_a_blank(gate, rng, by, field):
+    race = rng.choice(["White", "Black", "Asian", "NA"], 20_000, p=[0.5, 0.29, 0.2, 0.01])
+    frame = decided(rng, np.where(race == "NA", 0.1, 0.6), race=race)
+    flags = f"{DECISIONS} {RACE} {by} --min-ratio 0.8"
+    status, found = gate(frame, flags)
+    assert (status, "race=(unknown)" in found[field][0]) == (1, True)
+    assert "race=NA" in gate(frame, f"{flags} --not-missing NA")[1]["objections"][0]
+
+
+def test_rows_that_a_filter_cannot_place(gate, rng):
+    sex = rng.choice(["male", "female"], 20_000)
+    frame = decided(rng, np.where(sex == "female", 0.3, 0.6), sex=sex)
+    is_dated = (frame["d"] == "yes") | (sex == "male") | (rng.random(20_000) < 0.29)
+    frame["year"] = np.where(is_dated, "2024", "")
+    status, found = gate(frame, f"{DECISIONS} {SEX} --where year=2024 --limit 0.1")
+    assert (status, found["gaps"][0]["least"]) == (1, pytest.approx(-0.3, abs=0.02))
+    assert "--where cell" in found["doubts"][0]
+
+
+@pytest.mark.parametrize("codes", [["White", *(f"g{n}" for n in range(40))], range(41)])
+def test_the_rarest_of_many_pooled_values(gate, rng, codes):
+    shares = np.r_[20, np.full(39, 2.0), 1]
+    race = rng.choice(codes, 40_000, p=shares / shares.sum())
+    frame = decided(rng, np.where(race == codes[-1], 0.1, 0.6), race=race)
+    status, found = gate(frame, f"{DECISIONS} --protected race --privileged {codes[0]} --limit 0.1")
+    assert (status, f"race={codes[-1]} (5" in found["objections"][0].replace("(4", "(5")) == (
+        1,
+        True,
+    )
+
+
+def test_a_known_gap_fails_even_a_lenient_gate_and_saves_no_model(gate, rng, tmp_path):
+    race = rng.choice(["White", "Black", "Asian"], 8000, p=[0.6, 0.2, 0.2])
+    a = rng.normal(size=8000) + np.select([race == "Black", race == "Asian"], [-1, 1], 0)
+    frame = pd.DataFrame(dict(race=race, a=a, y=yes_or_no(rng.random(8000) < expit(2 * a))))
+    flags = f"{LABELS} {RACE} --fault none --limit 0.1 --no-strict --save-model m.pkl"
+    status, found = gate(frame, flags)
+    assert (status, "race=Black (3" in found["objections"][0]) == (1, True)
+    assert not (tmp_path / "m.pkl").exists()
+
+
+@pytest.mark.parametrize(
+    ("hide", "words"), [([], "--split-by person_id"), (["person_id"], "near copy")]
+)
+def test_six_jittered_rows_per_person(rng, hide, words, few_repeats):
+    frame = loans(600, lag=1.5).assign(person_id=np.arange(600) + 100)
+    frame = frame.loc[frame.index.repeat(6)].reset_index(drop=True).drop(columns=hide)
+    frame[["a", "b"]] += rng.normal(0, 0.002, (len(frame), 2))
+    numbers = make_column_transformer(("passthrough", ["a", "b"]))
+    model = make_pipeline(numbers, RandomForestClassifier(10))
+    result = audit(dataset(frame), model, faults=[], metric="eod", limit=0.1)
+    assert (result.passed, words in result.doubts[0]) == (False, True)
+
+
+def test_a_column_that_gives_the_label_away(gate, rng):
+    frame = loans(8000, 6, lag=1.5)
+    frame["days_late"] = np.where(frame["y"] == "yes", 0, rng.integers(30, 200, 8000))
+    flags = f"{LABELS} {SEX} --fault none --metric eod --limit 0.1"
+    status, found = gate(frame, flags)
+    assert (status, "'days_late' gives the label away" in found["doubts"][0]) == (1, True)
+    _, found = gate(frame, f"{flags} --hide days_late")
+    assert (found["doubts"], found["baseline"]["estimate"]) == ([], pytest.approx(-0.22, abs=0.04))
+
+
+def test_free_text_that_the_test_set_words_otherwise(rng, few_repeats):
+    def table(words):
+        woman = rng.random(2000) < 0.5
+        senior, b = rng.random(2000) < np.where(woman, 0.3, 0.7), rng.normal(size=2000)
+        others = rng.integers(0, 150, (2, 2000))
+        cv = [f"{words[int(k)]} w{i} w{j}" for k, i, j in zip(senior, *others, strict=True)]
+        y = yes_or_no(rng.random(2000) < expit(4 * senior - 2 + b))
+        return dataset(pd.DataFrame(dict(sex=np.where(woman, "female", "male"), cv=cv, b=b, y=y)))
+
+    steps = make_column_transformer((CountVectorizer(), "cv"), ("passthrough", ["b"]))
+    train, test = table(["junior", "senior"]), table(["jr", "sr"])
+    result = audit(
+        train, make_pipeline(steps, LogisticRegression()), test=test, faults=[], limit=0.1
+    )
+    assert (result.passed, "blinded" in result.doubts[0]) == (False, True)
+
+
+def test_a_limit_that_is_meant_as_the_four_fifths_rule(gate):
+    flags = f"{LABELS} {SEX} --metric disparate_impact --limit 0.8"
+    status, error = gate(loans(200), flags)
+    assert (status, "--min-ratio 0.8" in error) == (2, True)
+
+
+def test_a_recheck_is_blind_and_answers_pasted_a_row_too_low_stop_the_gate(gate, rng):
+    woman = rng.random(20_000) < 0.5
+    good = rng.random(20_000) < np.where(woman, 0.7, 0.4)
+    rates = np.where(good, np.where(woman, 0.6, 0.9), 0.1)
+    frame = decided(rng, rates, sex=np.where(woman, "female", "male"), y=yes_or_no(good))
+    flags = f"{DECISIONS} {LABELS} {SEX} --metric eod --limit 0.2"
+    gate(frame, f"{flags} --recheck 3000 --out out")
+    sample = pd.read_csv("out/recheck.csv")
+    assert list(sample) == ["row", "check", "sex", "true_label"]
+    sample.assign(true_label=np.roll(frame["y"][sample["row"] - 1], 1)).to_csv("back.csv")
+    status, found = gate(frame, f"{flags} --rechecked back.csv")
+    assert (status, "no relation" in found["doubts"][0]) == (1, True)
+
+
+def test_an_own_operator_that_flips_labels_is_judged_as_ours_is():
+    @dataclass(frozen=True, kw_only=True)
+    class Own(operators.Operator):
+        def mutate(self, data, rows, rng):
+            return operators.LabelFlip(rate=1).mutate(data, rows, rng)
+
+    options = dict(metric="eod", limit=0.181, tolerate=0.05)
+    compas = datasets.load("compas")
+    ours, own = (
+        audit(compas, faults=[k(rate=0.05)], **options) for k in (operators.LabelFlip, Own)
+    )
+    assert (own.passed, own.doubts) == (False, ours.doubts)
+    assert "training rows alone" in own.doubts[-1]
+
+
+@pytest.mark.parametrize("rule", [dict(top=0.5), dict(threshold=0.15)])
+def test_guided_edits_close_the_gap_under_the_decision_rule(rule, monkeypatch):
+    """Unmended, it is about -0.37."""
+    monkeypatch.setattr("fairmut.auditing.stages.REPEATS", 2)
+    train, test = datasets.load("adult").take(range(9000)).split(seed=0)
+    result = audit(train, test=test, faults=[], repair="guided", **rule)
+    assert abs(result.baseline.at["spd", "estimate"]) < 0.1
