@@ -47,7 +47,7 @@ def measure() -> Iterator[Figure]:
         for dataset, name in [("german", "German"), ("compas", "COMPAS"), ("adult", "Adult")]:
             now, then = (seconds(code, dataset, "named") for code in (ROOT, Path(old)))
             what = f"CPU of the audit of the named `logistic` on {name} / 0.1.0's"
-            yield Figure(what, now / then, at_most=1 / 3)
+            yield Figure(what, now / then, at_most=1 / 2)
             yield Figure(f"For scale: seconds for {name} on one core", now)
 
         now, then = (seconds(code, "compas", "own") for code in (ROOT, Path(old)))

@@ -14,7 +14,7 @@ jobs:
       - run: >
           fairmut audit applicants.toml --test later.csv --model model:build
           --by sex --by region --min-rows 100 --repair group_weights
-          --fault label_bias --rate 0.1 --limit 0.1 --tolerate 0.1 --strict
+          --fault label_bias --rate 0.1 --limit 0.1 --tolerate 0.1
           --out report --save-model model.joblib
       - uses: actions/upload-artifact@v7
         if: always()

@@ -17,8 +17,8 @@
 # So a verdict can be wrong in two ways. A *wrongly fragile* one is a false alarm, and costs you
 # time. A *wrongly robust* one calls a harmful fault harmless, which is worse. The intervals are
 # built for a nominal 5% chance of error. This page measures the real chance, in cases whose truth is
-# known. **The verdicts keep to the 5% for a fault that acts much the same each time, unless its effect
-# is near the margin. They don't for a fault that does its harm only now and then.**
+# known. **The verdicts keep to the 5%, unless a fault's effect is near the margin, or it does its
+# harm so seldom that 40 repeats may all miss it.**
 #
 # We use four models: a tree of depth 2, gradient boosting, and logistic regression by each of
 # [two solvers](#does-the-solver-matter). A *family* is one model on one sample of data, judged by one
@@ -94,8 +94,8 @@ if len(control):
     figure(
         plots.wrong(power),
         """How often each wrong verdict is given, in the family where it is most frequent. Graded
-        faults cross the dotted line only near the margin, which is at 1. Rare strikes are called
-        robust far beyond it. Each audit tries one fault.""",
+        faults cross the dotted line only near the margin, which is at 1, and so do rare
+        strikes. Each audit tries one fault.""",
     )
     say(wrong_verdicts.summary(power))
 
@@ -131,7 +131,7 @@ if len(control):
 # ### Why more than 5%?
 #
 # The audit's intervals are t intervals, which take the repeats' effects to lie symmetrically around
-# their mean, in a bell curve. An audit may stop after five repeats. If the effects are lopsided, those
+# their mean, in a bell curve. An audit may say `fragile` after five repeats. If the effects are lopsided, those
 # five often miss the long tail. Their mean is then off, and their spread is too small to show it.
 
 # %% tags=["remove-input"]
@@ -139,12 +139,12 @@ if len(control):
     say(wrong_verdicts.on_lopsided_effects(power, pools))
 
 # %% [markdown]
-# A rare strike is the extreme of this: five quiet repeats look like a harmless fault. It can happen
+# A rare strike is the extreme of this: quiet repeats look like a harmless fault. It can happen
 # with real faults. If a column has a few extreme values, label bias may move a logistic regression
 # mostly in the repeats that flip one of those rows. And a fault leaves a shallow tree as it was in
 # most repeats, but now and then makes it split on the group, so that its gap *jumps*.
 #
-# The audit has two guards. First, its intervals [leave room for a jump](../manual/audit.md#verdicts)
+# The audit has three guards. First, its intervals [leave room for a jump](../manual/audit.md#verdicts)
 # that no repeat has shown, if the model gives few different scores, as a shallow tree does. That rule
 # was designed with such trees in view, so these families may flatter it.
 
@@ -153,18 +153,24 @@ if len(control):
     say(wrong_verdicts.on_the_control(power, control))
 
 # %% [markdown]
-# Second, `robust` takes at least 20 repeats. Logistic regression is exempt, which makes its audit
-# quick and makes it the worst model for rare strikes. It loses the exemption if any fault is a
-# function of your own, since that may do anything.
+# Second, `robust` takes all 40 repeats. Third, one strike among them widens the interval as far as
+# such a strike may recur. To test these two, we let each family's strongest fault strike in a share
+# of the repeats, and do nothing in the others. We then move the margin to its mean effect, so that it
+# is only just harmful.
 
 # %% tags=["remove-input"]
 if len(control):
-    say(wrong_verdicts.on_more_repeats(power))
+    table(
+        wrong_verdicts.by_strikes(power),
+        """How often such a fault is called robust. No rule that goes by 40 repeats can do better than
+        the last column, except by saying `robust` less often of harmless faults too.""",
+        ".1%",
+    )
 
 # %% [markdown]
-# So more repeats help, but no number of them keeps the 5% for every fault: a strike can always be
-# rarer and harder than the ones that were seen. Read `robust` as "the repeats showed no harm". Where
-# much depends on it, look for extreme values in your columns, and audit again with other seeds.
+# So no number of repeats keeps the 5% for every fault: a strike can always be rarer and harder than
+# the ones that were seen. Read `robust` as "40 repeats showed no harm". Where much depends on it,
+# look for extreme values in your columns, and audit again with another seed.
 #
 # ## How often is there no verdict?
 #
@@ -338,3 +344,22 @@ if len(stored["calibration", "recheck"].table):
         Shares far above 95% mean that the intervals are wider than they need be. Trusting the
         recorded labels does no harm to this gap where the bias strikes at random, and fails where
         it picks its victims.""")
+
+# %% [markdown]
+# ## Doubts without a cause
+#
+# A [doubt](../manual/audit.md#a-gate-for-ci) stops the gate, so a check that fires on ordinary data
+# is a fault too. We generate fair tables of 5,000 rows with the oddities that real ones have: IDs, a
+# code for the branch, a skewed income, rare jobs, six races of which one has about 25 rows, and 0.5% of
+# blanks in the label, the race and two features. The number of columns, their rounding and how much
+# they say of the label are drawn afresh each time. The limit is 15 points, by turns on the parity
+# gap and on the opportunity gap. Each of four designs is audited on 100 tables.
+
+# %% tags=["remove-input"]
+pages.coverage(stored["calibration", "doubts"], "table")
+if len(stored["calibration", "doubts"].table):
+    table(
+        systems.of_doubts(stored["calibration", "doubts"]),
+        "How often the gate stops a fair table, with exact 95% intervals, and which check does it.",
+        ".1%",
+    )

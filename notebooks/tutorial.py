@@ -112,14 +112,14 @@ assert "Take model:build + group_weights: it alone" in " ".join(said.split())
 # ## 4. Set the gate, and save the model
 #
 # The last audit is of the whole procedure: first repair, then train. `--tolerate` demands that the
-# limit also holds under the fault, and `--strict` passes only what is proven. If it passes,
+# limit also holds under the fault. The gate passes only what is proven. If it does,
 # `--save-model` trains that same procedure on all training rows, and saves it.
 
 # %% tags=["remove-input"]
 _ = terminal.run(
     """fairmut audit applicants.toml --test later.csv --model model:build
     --by sex --by region --min-rows 100 --repair group_weights
-    --fault label_bias --rate 0.1 --limit 0.1 --tolerate 0.1 --strict
+    --fault label_bias --rate 0.1 --limit 0.1 --tolerate 0.1
     --out report --save-model model.joblib"""
 )
 report = json.loads((terminal.folder / "report/audit.json").read_text())

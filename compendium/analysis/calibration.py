@@ -174,12 +174,9 @@ def _trials(family: Family) -> Iterator[dict[str, Any]]:
     yield dict(kind="stored", audit="together") | family.replay(list(family.faults.values()))
     for kind, share in STRIKES.items():
         pool = family.striking(share)
-        if MARGINS[0] <= family.size(pool) * MARGIN:
-            yield dict(kind=kind, size=1, audit="alone") | family.with_margin_at(pool).replay(
-                [pool]
-            )
-        if family.size(pool) > 1:
-            yield dict(kind=kind, size=family.size(pool), audit="alone") | family.replay([pool])
+        if family.size(pool) * MARGIN >= MARGINS[0]:
+            judged = family.with_margin_at(pool)
+            yield dict(kind=kind, size=1, audit="alone") | judged.replay([pool])
     for kind, size, pool in _faults(family):
         keys = dict(kind=kind, size=size)
         judged = family.with_margin_at(pool) if size == 1 else family

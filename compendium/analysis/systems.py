@@ -22,6 +22,12 @@ DESIGNS = {
     "test": "One test set, with weights",
     "relabel": "One test set, after the repair",
 }
+FAIR = {
+    "splits": "Random splits",
+    "groups": "Random splits, by town",
+    "latest": "The latest rows as the test set",
+    "decisions": "Recorded decisions",
+}
 
 
 def of_groups(results: Results) -> pd.DataFrame:
@@ -80,3 +86,13 @@ def of_rechecks(results: Results) -> pd.DataFrame:
     )
     found = {f"{words} ({chosen.sum()})": table[chosen].mean() for words, chosen in cases.items()}
     return pd.DataFrame(found).T.rename_axis("case (audits)")
+
+
+def of_doubts(results: Results) -> pd.DataFrame:
+    """How often a fair table's gate is stopped, by design and by cause."""
+    rows = results.table.fillna({"against": ""})
+    events = {words: rows["against"][rows["design"] == key] != "" for key, words in FAIR.items()}
+    events["All designs"] = rows["against"] != ""
+    for kind, fired in rows["against"].str.get_dummies(" ").items():
+        events[f"… by the check `{kind}`"] = fired
+    return shares(events)

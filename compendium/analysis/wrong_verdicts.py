@@ -6,6 +6,7 @@ import pandas as pd
 from compendium.analysis import calibration
 from compendium.analysis.calibration import CASE, FAMILY, MOST_WRONG, family_name
 from fairmut import metrics
+from fairmut.auditing.tally import REPEATS
 from fairmut.studies import Results
 from fairmut.studies.protocols.calibration.repeats import EXACT
 
@@ -75,7 +76,7 @@ def hardest(table: pd.DataFrame, column: str) -> pd.Series:
 
 
 def without_rare_strikes(table: pd.DataFrame) -> pd.DataFrame:
-    return table[table["kind"] != "rare"]
+    return table[table["kind"].isin(["stored", "graded"])]
 
 
 def away_from_the_margin(table: pd.DataFrame, by: float) -> pd.Series:
@@ -103,8 +104,8 @@ def summary(table: pd.DataFrame) -> str:
           {accused["wrongly_fragile"]:.1%}, for {family_name(accused)}. The first share exceeds
           {MOST_WRONG:.0%} in {robust_over} of the families, and the second in {fragile_over}.
         - **A rare strike is wrongly robust in up to {rare["wrongly_robust"]:.0%}**, for
-          {family_name(rare)}. Even at three margins it is so in up to
-          {of(table, "rare").query("size == 3")["wrongly_robust"].max():.0%}."""
+          {family_name(rare)}. At two margins it is so in up to
+          {of(table, "rare").query("size == 2")["wrongly_robust"].max():.1%}."""
 
 
 def on_lopsided_effects(table: pd.DataFrame, pools: Results) -> str:
@@ -132,19 +133,15 @@ def on_lopsided_effects(table: pd.DataFrame, pools: Results) -> str:
     )
 
 
-def on_more_repeats(table: pd.DataFrame) -> str:
-    steady = table[table["learner"].isin(list(SOLVERS))]
-    after_5, after_20 = (
-        of(steady, "rare", audit).groupby("size")["wrongly_robust"].max()
-        for audit in ("alone", "function")
-    )
-    if not {1, 3} <= set(after_5.index):
-        return ""
-    return (
-        f"With 20 repeats, its worst share of wrongly robust verdicts falls from {after_5[1]:.0%} "
-        f"to {after_20[1]:.0%} at the margin, and from {after_5[3]:.0%} to {after_20[3]:.0%} at "
-        "three margins."
-    )
+def by_strikes(table: pd.DataFrame) -> pd.DataFrame:
+    """How often a fault is wrongly robust that harms in only a share of the repeats."""
+    rows = {
+        f"{share:.0%}": of(table, kind)["wrongly_robust"].agg(["max", "mean"]).tolist()
+        + [(1 - share) ** REPEATS]
+        for kind, share in calibration.STRIKES.items()
+    }
+    columns = ["worst family", "mean", f"chance that {REPEATS} repeats all miss it"]
+    return pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("harms in")
 
 
 def on_the_control(table: pd.DataFrame, control: pd.DataFrame) -> str:

@@ -17,7 +17,7 @@ from scipy import special
 
 from fairmut.auditing.tally import REPEATS, DistinctScores
 from fairmut.data.groups import PRIVILEGED, Counts
-from fairmut.intervals import Interval, change_of_largest_size, t_interval
+from fairmut.intervals import Interval, change_of_largest_size, exact_interval, t_interval
 from fairmut.metrics import METRICS, ratio
 
 ALPHA = 0.05
@@ -151,10 +151,10 @@ def is_stuck(metric: str, counts: Counts) -> Any:
 def _mean_effect(effects: Any, alpha: float) -> Interval:
     """The t interval, or more if the most extreme repeat may recur as often as one of so many can.
 
-    That adds nothing to effects in a bell curve. It keeps a lone strike from passing for noise.
+    That adds little to effects in a bell curve. It keeps a lone strike from passing for noise.
     """
     mean, low, high = t_interval(effects, alpha=alpha)
-    share = special.betaincinv(2, effects.shape[-1] - 1, 1 - ALPHA)  # Clopper and Pearson's bound
+    _, _, share = exact_interval(1, effects.shape[-1], alpha=alpha)
     least, most = np.fmin.reduce(effects, axis=-1), np.fmax.reduce(effects, axis=-1)
     low = np.minimum(low, mean + share * (least - mean))
     high = np.maximum(high, mean + share * (most - mean))
