@@ -1,4 +1,4 @@
-"""An audit of a million recorded decisions, against reading them."""
+"""Reading a million recorded decisions and judging them, against `pandas.read_csv`."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -38,12 +38,12 @@ def measure() -> Iterator[Figure]:
         path = Path(folder, "decisions.csv")
         pd.DataFrame(columns).to_csv(path, index=False)
         data = read(path, **ROLES)
-        reading = cpu(partial(read, path, **ROLES))
+        reading = min(cpu(partial(read, path, **ROLES)) for _ in range(3))
         plain = min(cpu(partial(pd.read_csv, path)) for _ in range(3))
+    yield Figure("CPU of `read` / `pandas.read_csv`", reading / plain, 15)
     for name, options in CASES.items():
         judge = partial(audit, data, decisions="score", threshold=0.5, limit=0.1, **options)
         judging = min(cpu(judge) for _ in range(3))
-        yield Figure(f"CPU of `read` and the audit / `read`, {name}", 1 + judging / reading, 2)
-        yield Figure("The audit alone / `pandas.read_csv`", judging / plain)
+        yield Figure(f"CPU of the audit / `pandas.read_csv`, {name}", judging / plain)
     yield Figure("For scale: seconds for `read`", reading)
     yield Figure("For scale: seconds for `pandas.read_csv`", plain)

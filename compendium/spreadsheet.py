@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from fairmut.auditing.report.notation import ABSENT
-from fairmut.engine import store
+from fairmut.io import writing
 
 NUMBER = r"[+−-]?(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.\d+)?%?"
 """As the book prints one. A code with a leading zero is none."""
@@ -52,7 +52,7 @@ def as_csv(
         columns += _split(heading, values, brackets)
     table = pd.DataFrame([values for _, values in columns], dtype=object).T
     table.columns = pd.Index([heading for heading, _ in columns])
-    return store.as_csv(table)
+    return writing.as_csv(table)
 
 
 def _split(heading: str, values: pd.Series, brackets: str) -> Iterator[tuple[str, list[Any]]]:

@@ -7,7 +7,7 @@ from typing import Any
 import sklearn
 from sklearn.neural_network import MLPClassifier
 
-from fairmut.seeding import parts_of
+from fairmut.seeding import deciding, parts_of
 
 GROUP = "sensitive_features"
 """The keyword under which fairlearn's models, and those that follow it, take each row's group."""
@@ -33,7 +33,7 @@ def weights_keyword(model: Any) -> str:
 
 def names_weights(model: Any) -> bool:
     """Whether any classifier in the model has `sample_weight` in the signature of its `fit`."""
-    classifiers = (part for part in parts_of(model) if hasattr(part, "predict"))
+    classifiers = deciding(parts_of(model))
     return any("sample_weight" in _keywords(getattr(part, "fit", None)) for part in classifiers)
 
 
@@ -61,6 +61,13 @@ def for_prediction(model: Any, method: str, *, groups: Any, seed: int) -> dict[s
     asked = _keywords(getattr(last_step(model)[1], method))
     keywords = {GROUP: groups()} if GROUP in asked else {}
     return keywords | ({"random_state": seed} if "random_state" in asked else {})
+
+
+def keep_to_one_thread(model: Any) -> None:
+    """Unless it is told otherwise, LightGBM takes every core, whatever threadpoolctl says."""
+    for part in parts_of(model):
+        if _is_from(part, "lightgbm") and getattr(part, "n_jobs", 1) is None:
+            part.set_params(n_jobs=1)
 
 
 def needs_zero_and_one(model: Any) -> bool:

@@ -1,8 +1,11 @@
 """The errors that users meet, and the wording that they share."""
 
 import difflib
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
+
+CONTROLS = re.compile("[\\0-\\t\\v-\\x1f\\x7f-\\x9f\\u202a-\\u202e\\u2066-\\u2069]")
 
 
 class InputError(ValueError):
@@ -33,3 +36,16 @@ def require_choice(what: str, value: Any, valid: Collection[Any]) -> None:
         raise InputError(
             f"Unknown {what} {value!r}.{suggestion(value, valid)} Choose from {listing(valid, 50)}."
         )
+
+
+def refuse_columns(problems: Sequence[str]) -> None:
+    """Raise one error for all of a table's bad columns, so that one round of mending will do."""
+    if len(problems) == 1:
+        raise InputError(problems[0])
+    if problems:
+        raise InputError("\n- ".join([f"{len(problems)} columns can't be read:", *problems]))
+
+
+def printable(text: str) -> str:
+    """With escapes for the characters by which a cell could steer a terminal."""
+    return CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)

@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from fairmut.data.cells import text_of
 from fairmut.data.dataset import Dataset, is_numeric, is_whole, side_labels
 from fairmut.data.encoding import floats
 from fairmut.data.groups import BLANK, Counts, Groups
+from fairmut.data.schema import field_of, meant
 from fairmut.data.selection import (
     Mask,
     Selection,
@@ -22,8 +24,6 @@ from fairmut.data.selection import (
     require_present,
 )
 from fairmut.errors import InputError, listing, require_choice
-from fairmut.io import roles
-from fairmut.io.cells import text_of
 
 Bands: TypeAlias = Mapping[Hashable, Sequence[float]]
 """By column, the numbers at which a new band starts."""
@@ -260,23 +260,15 @@ def chosen(
     return found
 
 
-def meant(data: Dataset, name: Hashable, typed: Selection) -> Selection:
-    """Values of a column as they are, or else as people type them."""
-    distinct = data.frame[name].drop_duplicates()
-    is_literal = all(matches(distinct, part).any() for part in parts(typed))
-    return typed if is_literal else roles.selection(typed, distinct, data.names.get(name))
-
-
 def band_starts(data: Dataset, name: Hashable, cuts: Sequence[float] | None) -> Any:
     """The numbers at which a new band starts; None if the column is judged value by value."""
     column = data.frame[name]
     if cuts is not None:
         if not is_numeric(column):
             raise InputError(f"Column {name!r} holds no numbers, so it can't be cut into bands.")
-        starts = pd.to_numeric(pd.Series([str(cut) for cut in parts(cuts)]), errors="coerce")
-        if starts.empty or starts.hasnans:
+        if not parts(cuts):
             raise InputError(f"The bands of {name!r} are numbers such as 25, 60, not {cuts!r}.")
-        return np.unique(starts)
+        return np.unique(list(map(field_of(data, name).number, parts(cuts))))
     if not is_numeric(column) or name in data.names or column.nunique() <= MOST_NUMBERS:
         return None
 

@@ -19,7 +19,7 @@ from fairmut.data.selection import Mask
 from fairmut.errors import InputError
 from fairmut.grouping import GroupNames
 from fairmut.models import FittedModel, Scores
-from fairmut.seeding import fitted_parts, is_trained, seeded
+from fairmut.seeding import deciding, fitted_parts, is_trained, seeded
 
 
 @dataclass(frozen=True)
@@ -171,8 +171,7 @@ class Learner:
 def _parts_learned(fitted: FittedModel) -> set[str]:
     """A hash of each trained classifier in the model that can be pickled."""
     hashes = set()
-    for part in fitted_parts(fitted.estimator):
-        if hasattr(part, "predict") and is_trained(part):
-            with suppress(Exception):
-                hashes.add(str(joblib.hash(part)))
+    for part in filter(is_trained, deciding(fitted_parts(fitted.estimator))):
+        with suppress(Exception):
+            hashes.add(str(joblib.hash(part)))
     return hashes

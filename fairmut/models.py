@@ -209,6 +209,7 @@ def fit_in_place(
     fitted = FittedModel(estimator, labels, labels[1:], unseen, plain_text, groups_of, seed)
     keywords = calling.for_fit(estimator, weights=weights, groups=partial(groups_of, train.frame))
     taught = labels[train.is_favourable.astype(int)]
+    calling.keep_to_one_thread(estimator)
     with global_seed(seed):
         estimator.fit(fitted.features(train.frame), taught, **keywords)
     # A frozen model keeps the classes that it had, and those may be all of the data's.

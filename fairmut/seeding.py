@@ -2,7 +2,7 @@
 
 import copy
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -67,6 +67,14 @@ def parts_of(value: Any, seen: set[int] | None = None) -> Iterator[Any]:
             inner = list(_settings(value).values())
     for item in inner:
         yield from parts_of(item, seen)
+
+
+def deciding(parts: Iterable[Any]) -> list[Any]:
+    """Those that classify. What a Pipeline has before its last step doesn't, whatever it can do."""
+    parts = list(parts)
+    before = [part.steps[:-1] for part in parts if hasattr(part, "steps")]
+    preparing = {id(part) for part in [*fitted_parts(before), *parts_of(before)]}
+    return [part for part in parts if hasattr(part, "predict") and id(part) not in preparing]
 
 
 def fitted_parts(value: Any, seen: set[int] | None = None) -> Iterator[Any]:

@@ -55,18 +55,6 @@ def knows_names(model: Any, data: Dataset) -> bool:
     return is_numbered or any(_column_named(str(name), data) is not None for name in names)
 
 
-def with_truth_values(data: Dataset, names: Collection[Hashable]) -> Dataset:
-    """A file's True and False are text to `read`. The model will have got them from pandas."""
-    frame = data.frame.copy(deep=False)
-    for name in names:
-        column = frame[name]
-        if name != data.protected and column.dtype == "category" and not column.hasnans:
-            texts = column.astype(str).str.lower()
-            if texts.isin(["true", "false"]).all():
-                frame[name] = texts == "true"
-    return data.with_frame(frame)
-
-
 def _column_named(name: str, data: Dataset) -> Any:
     """The feature of this name, or else the only one that differs in nothing but punctuation.
 

@@ -76,6 +76,7 @@ from pathlib import Path
 import fairmut
 from fairmut import models
 from fairmut.cli import audit as saving
+from fairmut.io.reader import judging
 from fairmut.io.rereading import read_like
 
 roles = dict(target=target, favourable=favourable, unfavourable=unfavourable)
@@ -91,6 +92,7 @@ options |= dict(decisions=decisions, accepted=accepted, rechecked=rechecked)
 options |= dict(repair=repair, out=out, seed=seed, max_minutes=max_minutes)
 options |= dict(n_jobs=n_jobs, scheduler=scheduler)
 
+roles = judging(dataset, roles, decisions, accepted)  # recorded decisions need no labels
 data = fairmut.read(dataset, **roles, categorical=categorical)
 if test is not None:
     options["test"] = read_like(test, data)

@@ -1,10 +1,8 @@
 """All that the user can ask of an audit. The docstring of `audit` explains each option."""
 
-import math
 import os
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, fields
-from numbers import Real
 from typing import Any, Self
 
 from fairmut.auditing.criteria import Criteria
@@ -46,7 +44,7 @@ class Options:
     scheduler: str | None
     progress: bool
     invocation: Invocation
-    cut: float | None = None
+    cut: Any = None
     """The `threshold` for recorded scores, which needn't be chances."""
 
     @classmethod
@@ -77,8 +75,6 @@ class Options:
                 raise InputError(f"{name} is a dict by column, not {getattr(self, name)!r}.")
         if self.weights is not None and not isinstance(self.weights, str | int):
             raise InputError("weights is the name of a column. Put the weights in the table.")
-        if self.cut is not None and not (isinstance(self.cut, Real) and math.isfinite(self.cut)):
-            raise InputError(f"threshold is a number, not {self.cut!r}.")
         minutes = self.max_minutes
         if minutes is not None and not (isinstance(minutes, int | float) and minutes > 0):
             raise InputError(f"max_minutes is a number above 0, not {minutes!r}.")

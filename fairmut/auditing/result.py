@@ -17,6 +17,7 @@ from fairmut.auditing.tables import AuditTables
 from fairmut.engine import store
 from fairmut.errors import InputError
 from fairmut.final_model import FinalModel
+from fairmut.io import writing
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,8 +97,9 @@ class Audit(AuditTables):
             features in any order, with or without the hidden columns, and gives the data's own
             labels. Of more than two, the commonest favourable and unfavourable one stand for the
             rest. With `top`, it accepts that share of the rows that it gets in one call.
-            `estimator_` is your own classifier as it was trained, which needs no fairmut. It takes
-            its own `feature_names_in_` in that order, and knows no `threshold` or `top`.
+            `estimator_` is the classifier as it was trained. Your own then needs no fairmut, and a
+            named one does. It takes its own `feature_names_in_` in that order, reads no cell as
+            the audit did, and knows no `threshold` or `top`.
 
         Examples
         --------
@@ -206,7 +208,7 @@ class Audit(AuditTables):
         report = page.whole(page.title(self), page.fragment(self, comparison))
         store.replace(folder / "report.html", report.encode())
         store.replace(folder / "audit.json", json.dumps(self.to_dict(), indent=2).encode())
-        store.replace(folder / "mutants.csv", store.as_csv(self.table))
+        store.replace(folder / "mutants.csv", writing.as_csv(self.table))
         forget_outdated(folder)
 
     def __repr__(self) -> str:

@@ -248,4 +248,6 @@ class Tally:
     @property
     def pools_values(self) -> bool:
         """Whether a side has several protected values, which `by` doesn't judge one by one."""
-        return bool(self.pooled and any(p.groups[0].kind == "pooled" for p in self.pooled.pairs))
+        by_pairs, own_pairs = (own.pairs if own else [] for own in (self.groups, self.pooled))
+        is_judged = any(self.protected in pair.columns for pair in by_pairs)
+        return not is_judged and any(pair.groups[0].kind == "pooled" for pair in own_pairs)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fairmut.checks.ids import names_rows
 from fairmut.data import summary
-from fairmut.data.dataset import Dataset, is_numeric
+from fairmut.data.dataset import Dataset, is_numeric, is_whole
 from fairmut.data.selection import Mask, as_text, parts
 from fairmut.errors import InputError
 from fairmut.findings import Finding, doubt, note
@@ -94,6 +94,25 @@ def require_enough_rows(data: Dataset) -> None:
             )
 
 
+def require_one_row_each(data: Dataset, outcome: Hashable | None = None) -> None:
+    """Refuse a table of counts, in which each kind of person has one row for each outcome."""
+    if len(data) > 100_000 or data.frame.shape[1] > 12:  # no such table is that large
+        return
+    whole = [name for name, own in data.frame.items() if not is_numeric(own) or is_whole(own)]
+    outcome = data.target if outcome is None else outcome
+    for name in filter(lambda own: is_numeric(data.frame[own]), whole):
+        kinds = data.frame[whole].drop(columns=name)
+        if name in (outcome, data.protected) or outcome not in kinds or data.frame[name].max() < 2:
+            continue
+        has_a_twin = kinds.drop(columns=outcome).duplicated(keep=False)
+        if has_a_twin.mean() > 0.5 and not kinds.duplicated().any():
+            raise InputError(
+                f"{name!r} seems to count the people of each row, and an audit needs a row for "
+                f"each. Expand the table in pandas:\n"
+                f"  frame.loc[frame.index.repeat(frame.pop({name!r}))].reset_index(drop=True)"
+            )
+
+
 def require_plain_cells(data: Dataset) -> None:
     for name, column in data.frame.items():
         if column.dtype == object and not column.map(pd.api.types.is_hashable).all():
@@ -101,8 +120,12 @@ def require_plain_cells(data: Dataset) -> None:
 
 
 def gives_away(column: pd.Series, truth: Mask) -> float:
-    """The balanced accuracy with which this column alone tells `truth`."""
-    return balanced_accuracy(guessed_from(column, truth))
+    """The balanced accuracy with which this column alone tells `truth`. Blanks don't hide that."""
+    found = balanced_accuracy(guessed_from(column, truth))
+    is_filled = column.notna().to_numpy()
+    if 0.5 <= is_filled.mean() < 1 and 0 < truth[is_filled].mean() < 1:
+        return max(found, balanced_accuracy(guessed_from(column[is_filled], truth[is_filled])))
+    return found
 
 
 def guessed_from(column: pd.Series, truth: Mask) -> list[tuple[int, int]]:

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from fairmut.auditing.folder import mark_as_outdated
 from fairmut.cli.arguments import parser, repeated_flags, report_folder
-from fairmut.errors import InputError, RunError
+from fairmut.errors import InputError, RunError, printable
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -26,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(importlib.import_module(f"fairmut.cli.{args.command}").run(args))
     except (InputError, RunError, OSError) as error:
-        print(f"fairmut: {error}", file=sys.stderr)
+        print(printable(f"fairmut: {error}"), file=sys.stderr)
         return 2
     except (Exception, SystemExit) as error:  # Python's own status, 1, would read as "limit failed"
         traceback.print_exc()

@@ -159,7 +159,7 @@ def _auditing(command: argparse.ArgumentParser) -> None:
 
     add = command.add_argument_group("the system as it is deployed").add_argument
     add("--accepted", action="append", metavar="V", help="the values of --decisions that accept")
-    add("--threshold", type=float, metavar="P", help="accept from this chance or score on")
+    add("--threshold", metavar="P", help="accept from this chance or score on")
     add("--top", type=float, metavar="SHARE", help="accept this share of the rows")
     add("--weights", metavar="COL", help="sample weights, for fitting and for scoring")
     add("--plain-text", action="store_true", help="give the model text, not categories")

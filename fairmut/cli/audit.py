@@ -6,7 +6,7 @@ import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ from fairmut.data.dataset import Dataset
 from fairmut.data.selection import parts
 from fairmut.engine import store
 from fairmut.errors import InputError
+from fairmut.io import writing
 from fairmut.io.rereading import read_like
 
 PASSED_ON = """worst_case metric margin limit tolerate min_ratio min_rows hide categorical
@@ -47,6 +48,9 @@ def run(args: Namespace) -> int:
 def options(args: Namespace, data: Dataset) -> Options:
     keywords = {name: getattr(args, name) for name in PASSED_ON}
     keywords |= dict(faults=args.fault, rates=args.rate, n_jobs=args.jobs, progress=True)
+    if args.decisions is None and args.threshold is not None:  # or its column says what it means
+        with suppress(ValueError):
+            keywords["threshold"] = float(args.threshold)
     keywords |= dict(strict=args.strict is not False)
     keywords |= dict(test=None if args.test is None else read_like(args.test, data))
     keywords |= {
@@ -81,7 +85,7 @@ def check_outputs(args: Namespace) -> None:
 def save_sample(result: Audit, rows: int, folder: Path) -> None:
     """Under the first name that doesn't hold anything else."""
     sample = result.recheck(rows=rows)
-    content = store.as_csv(sample)
+    content = writing.as_csv(sample)
     paths = (folder / ("recheck.csv" if n == 1 else f"recheck-{n}.csv") for n in count(1))
     path = next(path for path in paths if not path.exists() or path.read_bytes() == content)
     store.replace(path, content)

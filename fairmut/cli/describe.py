@@ -12,7 +12,7 @@ from fairmut.data import summary
 from fairmut.data.dataset import is_numeric
 from fairmut.data.selection import as_text
 from fairmut.engine.store import as_records
-from fairmut.errors import listing
+from fairmut.errors import listing, printable
 
 
 def run(args: Namespace) -> int:
@@ -48,5 +48,5 @@ def run(args: Namespace) -> int:
         *(f"Found {row.fault}: {sentences.evidence(row)}." for row in flaws.itertuples()),
         *(f"Note: {note}" for note in notes),
     ]
-    print("\n".join(textwrap.fill(line, 100, subsequent_indent="  ") for line in lines))
+    print("\n".join(textwrap.fill(printable(line), 100, subsequent_indent="  ") for line in lines))
     return 0

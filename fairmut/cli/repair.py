@@ -15,7 +15,7 @@ from fairmut.checks.ids import landmarks
 from fairmut.cli import audit, loading
 from fairmut.data.dataset import Dataset
 from fairmut.engine import store
-from fairmut.errors import InputError, listing, require_choice
+from fairmut.errors import InputError, listing, printable, require_choice
 from fairmut.findings import note
 from fairmut.grouping import GroupNames
 from fairmut.io import cards, writing
@@ -78,7 +78,7 @@ def run(args: Namespace) -> int:
     else:
         made = ", ".join(f"{n:,} {kind}" for kind, n in counts.items()) or "none"
         print(f"Wrote {len(table):,} rows to {out}. Changes: {made}. They are in {changes_path}.")
-        print(*(f"Note: {said}" for said in notes), sep="\n")
+        print(*(f"Note: {printable(said)}" for said in notes), sep="\n")
     return 0
 
 

@@ -74,6 +74,8 @@ class Dataset:
     order_by: Hashable | None = None
     names: Mapping[Hashable, Mapping[Any, str]] = {}
     _incomplete = Incomplete.of(pd.DataFrame())
+    _notations: Mapping[Hashable, Any] = {}  # how a file wrote each column, for the schema
+    _has_header = True
     _maybe_numbers: tuple[Hashable, ...] = ()  # read as codes only because a card hides them
     _numbers: pd.Series | None = None  # each row's number in the user's table, under its label
     is_edited = False  # by a guided search, so that no model may be scored on these labels
@@ -173,6 +175,12 @@ class Dataset:
     def features(self) -> pd.DataFrame:
         """Every column but the target."""
         return self.frame.drop(columns=[self.target])
+
+    @property
+    def _roles(self) -> dict[str, Any]:
+        """The keywords that make another `Dataset` like this."""
+        names = "target", "favourable", "protected", "privileged", "unprivileged"
+        return {name: getattr(self, name) for name in names}
 
     @cached_property
     def is_favourable(self) -> Mask:

@@ -1,6 +1,7 @@
 """Columns of dates. A column is read in every way that fits all its rows, never by its first."""
 
 import re
+from contextlib import suppress
 from datetime import date
 
 import numpy as np
@@ -22,7 +23,9 @@ FILLERS = re.compile(
 )
 FIELD = re.compile(r"[0-9]+|[^\s0-9/.,-]+")
 FIELD_ORDERS = ("dmy", "mdy", "ymd", "my", "ym")
-LONGEST_SPAN = pd.Timedelta(days=50 * 366)
+ISO = re.compile(r"\d{4}-\d\d\b")
+DAY = 86_400
+LONGEST_SPAN = 50 * 366 * DAY
 """Over a longer time, two digits don't tell a year's century."""
 PACKED_FORMATS = {
     6: ["%y%m%d", "%d%m%y", "%m%d%y", "%m%Y"],
@@ -70,33 +73,56 @@ def order_of(column: pd.Series) -> NDArray[np.float64]:
     return np.asarray(readings[0], dtype=float)
 
 
+def within(column: pd.Series, first: str, last: str) -> NDArray[np.bool_]:
+    """Which cells lie in a range of dates, whose ends may be blank. A day counts to its end."""
+    found = []
+    for order, seconds in _seconds_by_order(column).items():
+        with suppress(ValueError, OverflowError):
+            low, high = (
+                _seconds(end.strip(), order) if end.strip() else np.nan for end in (first, last)
+            )
+            high += 0 if ":" in last else DAY - 0.001
+            found.append(~(np.isnan(seconds) | (seconds < low) | (seconds > high)))
+    if not found or any((own != found[0]).any() for own in found):
+        raise InputError(
+            f"The range {first}..{last} needs numbers, or dates that can be read in one way only. "
+            f"{column.name!r} holds {listing(column.dropna().unique(), 3)}. Write dates as "
+            "2024-12-31."
+        )
+    return np.asarray(found[0])
+
+
+def in_iso(cell: object, column: object) -> pd.Timestamp:
+    """A time that is written as 2024-12-31, for a column of times."""
+    if ISO.match(str(cell)):
+        with suppress(ValueError):
+            return pd.Timestamp(str(cell))
+    raise InputError(f"{cell!r} in column {column!r} is no time. Write dates as 2024-12-31.")
+
+
 def _readings(column: pd.Series) -> list[pd.Series]:
     """The days since the first date, under each order of day, month and year that fits all rows."""
+    found = _seconds_by_order(column).values()
+    return [pd.Series((own - np.nanmin(own)) / DAY, column.index) for own in found]
+
+
+def _seconds_by_order(column: pd.Series) -> dict[str, NDArray[np.float64]]:
     codes, texts = column.astype("string").str.strip().factorize()
-    if texts.empty:
-        return []
-    readings = []
-    if texts.str.match(r"\d{4}-\d\d\b").all():
-        readings = [pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)]
-    if not readings or readings[0].hasnans:
-        readings = [_times(texts, order) for order in FIELD_ORDERS]
-    found = []
-    for times in readings:
-        if times is not None and not times.hasnans:
-            days = np.asarray((times - times.min()) / pd.Timedelta(days=1))
-            found.append(pd.Series(np.where(codes < 0, np.nan, days[codes]), column.index))
+    found = {}
+    for order in ["ymd"] if texts.str.match(ISO.pattern).all() else FIELD_ORDERS:
+        with suppress(ValueError, OverflowError):
+            seconds = np.array([_seconds(text, order) for text in texts])
+            if np.ptp(seconds) <= LONGEST_SPAN or texts.str.contains(r"\d{4}").all():
+                found[order] = np.where(codes < 0, np.nan, seconds[codes])
     return found
 
 
-def _times(texts: pd.Index, order: str) -> pd.DatetimeIndex | None:
-    """None unless every text is a date with its fields in this order."""
-    try:
-        in_iso = [_in_iso(text.casefold(), order) for text in texts]
-    except (ValueError, OverflowError):
-        return None
-    times = pd.to_datetime(in_iso, format="mixed", errors="coerce", utc=True)
-    has_centuries = texts.str.contains(r"\d{4}").all()
-    return times if has_centuries or times.max() - times.min() <= LONGEST_SPAN else None
+def _seconds(text: str, order: str) -> float:
+    """Since 1970. Each time is read alone, so that none takes the offset of the one before."""
+    with suppress(ValueError):
+        if ISO.match(text):
+            return float(pd.Timestamp(text).timestamp())
+    return float(pd.Timestamp(_in_iso(text.casefold(), order)).timestamp())
 
 
 def _in_iso(text: str, order: str) -> str:
@@ -144,7 +170,8 @@ def _unpacked(digits: pd.Series, form: str) -> pd.Series | None:
     times = times[_is_year(times.dt.year.to_numpy())]
     if len(times) < MOST * len(digits):
         return None
-    return times if "%Y" in form or times.max() - times.min() <= LONGEST_SPAN else None
+    span = (times.max() - times.min()).total_seconds()
+    return times if "%Y" in form or span <= LONGEST_SPAN else None
 
 
 def _are_dotted_dates(numbers: NDArray[np.float64]) -> bool:

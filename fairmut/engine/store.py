@@ -16,6 +16,7 @@ from filelock import FileLock
 
 from fairmut.engine.jobs import Row, digest
 from fairmut.errors import InputError
+from fairmut.io.writing import as_plain_text
 
 FORMAT = 1
 LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "river")
@@ -161,17 +162,10 @@ def versions() -> dict[str, str]:
 def cell(value: object) -> str:
     """A value as one line of CSV text that no spreadsheet takes for a formula, with 12 digits."""
     if isinstance(value, str):
-        text = " ".join(value.splitlines())
-        return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+        return str(as_plain_text(" ".join(value.splitlines())))
     if pd.isna(value):
         return ""
     return f"{value:.12g}" if isinstance(value, float) else str(value)
-
-
-def as_csv(table: pd.DataFrame) -> bytes:
-    """Without the index, and with every cell and heading as `cell` makes it."""
-    rows = [table.columns, *table.astype(object).itertuples(index=False)]
-    return _lines([[cell(value) for value in row] for row in rows])
 
 
 def as_records(table: pd.DataFrame) -> list[Row]:

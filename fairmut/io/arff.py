@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from fairmut.errors import InputError
-from fairmut.io.options import Reading, refuse_columns
+from fairmut.errors import InputError, refuse_columns
+from fairmut.io.options import Reading
 
 QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 BEFORE_A_COMMENT = re.compile(rf"(?:{QUOTED}|[^%])*")

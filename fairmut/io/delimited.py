@@ -4,11 +4,15 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 from bs4 import UnicodeDammit
+from numpy.typing import NDArray
+from pyarrow import csv as arrow_csv
 
 from fairmut.errors import InputError, listing
 from fairmut.io.options import MOST_BYTES, MOST_COLUMNS, Reading
@@ -17,6 +21,10 @@ SAVE_IT = "Save the table as CSV, Excel or Parquet."
 # On a tie the first wins: a comma may be a decimal mark, and a space may be anywhere.
 SEPARATORS = "\t;|,"
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+QUOTED = '"(?:[^"]|"")*+"'
+OPEN_QUOTE = re.compile(r'^(?:[^"\n]++|"[^"\n]*+")*+"', re.MULTILINE)
+"""A line that ends within quotes."""
+TEXT = pd.StringDtype("pyarrow")
 
 
 def decode(content: bytes, reading: Reading) -> str:
@@ -35,7 +43,7 @@ def decode(content: bytes, reading: Reading) -> str:
         if not encoding.startswith("Utf"):
             reading.notes.append(f"Read as {encoding}. If letters look wrong, set --encoding.")
     text = text.lstrip("\ufeff").rstrip("\x1a\0")
-    text = re.sub(r"\r\n?", "\n", text)
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(
@@ -60,29 +68,75 @@ def grid(text: str, reading: Reading) -> tuple[pd.DataFrame, pd.Series]:
     if separator not in ", ":  # the others are chosen where a comma is the decimal mark
         reading.likely_decimal = None
 
-    rows = _rows(text, separator, skip, reading)
-    chunks = []
-    widths: dict[int, int] = {}
-    while chunk := dict(islice(rows, 50_000)):  # in chunks, since lists of text are bulky
-        widths |= {line: len(cells) for line, cells in chunk.items()}
-        width = max(map(len, chunk.values()))
-        if width > MOST_COLUMNS:
-            raise InputError(f"The table is over the limit of {MOST_COLUMNS:,} columns. Trim it.")
-        padded = [[*cells, *[""] * (width - len(cells))] for cells in chunk.values()]
-        chunks.append(pd.DataFrame(padded, index=list(chunk), dtype="string"))
-    if not chunks:
+    # Arrow takes a quote as one only at the very start of a cell.
+    if separator == " ":
+        text = re.sub(rf"({QUOTED})|^ +| +$|( ) +", r"\1\2", text, flags=re.MULTILINE)
+    elif ' "' in text:
+        text = re.sub(rf"(^|{re.escape(separator)}) *({QUOTED})", r"\1\2", text, flags=re.MULTILINE)
+    if not text.strip():
         raise InputError("The file is empty.")
-    table = chunks[0] if len(chunks) == 1 else pd.concat(chunks).fillna("")
-    return table, pd.Series(widths)
+    text = text if text.endswith("\n") else f"{text}\n"
+    [(usual, _)] = Counter(map(len, _head(text, separator))).most_common(1)
+    has_long_cells = '"' in text and OPEN_QUOTE.search(text)
+    if has_long_cells:
+        _check_long_cells(text, separator, skip, reading)
+    table, widths = _split(text, separator, usual)
+
+    lines = skip + 1 + np.arange(len(table))
+    if has_long_cells:
+        breaks = table.apply(lambda cells: cells.str.count("\n")).sum(axis="columns").to_numpy(int)
+        lines += breaks.cumsum() - breaks
+    return table.set_axis(lines), pd.Series(widths, lines)
+
+
+def _split(text: str, separator: str, width: int) -> tuple[pd.DataFrame, NDArray[np.intp]]:
+    """Arrow reads rows of one width, so those of any other get a turn of their own."""
+    if width > MOST_COLUMNS:
+        raise InputError(f"The table is over the limit of {MOST_COLUMNS:,} columns. Trim it.")
+    others: list[Any] = []
+
+    def set_aside(row: Any) -> str:
+        others.append(row)
+        return "skip"
+
+    content = text.encode()
+    names = list(map(str, range(width)))
+    found = arrow_csv.read_csv(
+        pa.py_buffer(content),
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
+        arrow_csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    )
+    table = found.to_pandas(types_mapper=lambda _: TEXT).set_axis(range(width), axis="columns")
+    widths = np.full(len(table) + len(others), width)
+    if not others:
+        return table, widths
+
+    places = [row.number - 1 for row in others]
+    rest, widths[places] = _split(
+        "".join(f"{row.text}\n" for row in others), separator, others[0].actual_columns
+    )
+    usual = np.delete(np.arange(len(widths)), places)
+    both = pd.concat([table.set_axis(usual), rest.set_axis(places)])
+    return both.sort_index().astype(TEXT).fillna(""), widths
+
+
+def _head(text: str, separator: str) -> list[list[str]]:
+    """The cells of the first rows."""
+    reader = csv.reader(io.StringIO(text[:2_000_000]), delimiter=separator, skipinitialspace=True)
+    return list(islice(filter(None, reader), 200))
 
 
 def _sniff(text: str) -> str:
     """The separator that cuts the largest share of the rows into the same number of cells."""
-    head = text[:2_000_000]
 
     def agreement(separator: str) -> float:
-        reader = csv.reader(io.StringIO(head), delimiter=separator, skipinitialspace=True)
-        rows = list(islice(filter(None, reader), 200))
+        rows = _head(text, separator)
         widths = Counter(len(cells) for cells in rows if len(cells) > 1)
         return max(widths.values(), default=0) / max(len(rows), 1)
 
@@ -90,44 +144,28 @@ def _sniff(text: str) -> str:
     return " " if agreement(" ") > 2 * agreement(best) else best
 
 
-def _rows(
-    text: str, separator: str, skipped: int, reading: Reading
-) -> Iterator[tuple[int, list[str]]]:
-    """The cells of each row, with the number of the line that it starts on."""
-    lines = io.StringIO(text).readlines()
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    start = 0
-    like_rows = []
-    for cells in reader:
-        line = skipped + start + 1
-        own_lines = lines[start : reader.line_num]
-        if len(own_lines) > 1:
-            _require_closed_quotes(own_lines, separator, line)
-            if all(own.count(separator) >= max(len(cells) - 1, 2) for own in own_lines):
-                like_rows.append(line)
-        stripped = list(map(str.strip, cells))
-        if reading.keep_spaces:
-            # A space before a quote would hide it, so that such a row is cut in other places.
-            spaced = next(csv.reader(own_lines, delimiter=separator), [])
-            cells = spaced if list(map(str.strip, spaced)) == stripped else cells
-        else:
-            cells = stripped
-        yield line, cells  # also for a blank line, which counts as a row
-        start = reader.line_num
+def _check_long_cells(text: str, separator: str, skipped: int, reading: Reading) -> None:
+    """A cell may run over several lines, as RFC 4180 has it. A stray quote makes one do so too."""
+    mark = re.escape(separator)
+    like_rows: list[int] = []
+    for cell in re.finditer(
+        rf'(?:^|(?<={mark}))"((?:[^"]|"")*+)(" *(?={mark}|$))?', text, re.MULTILINE
+    ):
+        if "\n" not in cell[1]:
+            continue
+        if cell[2] is None:
+            line = skipped + 1 + text.count("\n", 0, cell.start())
+            raise InputError(
+                f"Line {line} can't be read: a quoted cell runs on over the next rows. "
+                "Close or remove its quote."
+            )
+        start, end = text.rfind("\n", 0, cell.start()) + 1, text.find("\n", cell.end())
+        lines = text[start:end].split("\n")
+        cells = text.count(separator, start, end) - cell[1].count(separator)
+        if len(like_rows) < 5 and all(own.count(separator) >= max(cells, 2) for own in lines):
+            like_rows.append(skipped + 1 + text.count("\n", 0, start))
     if like_rows:
         reading.notes.append(
-            f"The quoted cell in line(s) {listing(like_rows, 5)} holds lines that look like rows. "
+            f"The quoted cell in line(s) {listing(like_rows)} holds lines that look like rows. "
             "If they are, remove the quotes."
         )
-
-
-def _require_closed_quotes(lines: list[str], separator: str, line: int) -> None:
-    """A cell may run over several lines, as RFC 4180 has it. A stray quote makes one do so too."""
-    unpadded = [re.sub(rf'" +(?={re.escape(separator)}|$)', '"', own) for own in lines]
-    try:
-        list(csv.reader(unpadded, delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error:
-        raise InputError(
-            f"Line {line} can't be read: a quoted cell runs on over the next rows. "
-            "Close or remove its quote."
-        ) from None

@@ -19,7 +19,6 @@ DECOMPRESSORS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh(9|[1-8]1AY)": bz2,
 ZIP = b"PK\x03\x04"
 XLS = b"\xd0\xcf\x11\xe0"
 PARQUET = b"PAR1"
-STATA = re.compile(rb"<stata_dta>|[\x69-\x73][\x01\x02]\x01\x00")
 JSON = re.compile(r'\s*(\[\s*[{\[]|\{\s*")')
 COMMENTS_AND_FENCES = re.compile(r"(?:\s*+(?:(?://|#|(?P<fence>```|~~~)).*|/\*[\s\S]*?\*/))++")
 UNREAD = {
@@ -70,13 +69,13 @@ def _parse(content: bytes, reading: Reading) -> pd.DataFrame:
         raise InputError("The file is empty.")
     if content.startswith(PARQUET):
         return typed_formats.from_parquet(content, reading)
-    if STATA.match(content):
-        return typed_formats.from_stata(content, reading)
     if content.startswith((ZIP, XLS)):
         return workbook.table(content, reading)
     for name, start in UNREAD.items():
         if re.match(start, content[:200], re.DOTALL):
             raise InputError(f"The file is {name}, which fairmut can't read. {delimited.SAVE_IT}")
+    if b"\0" in content[:1000] and typed_formats.is_stata(content):  # spare pandas any plain text
+        return typed_formats.from_stata(content, reading)
     text = delimited.decode(content, reading)
     if JSON.match(text):
         return typed_formats.from_json(text, reading)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from fairmut.data import numbers
+from fairmut.data.cells import fold
 from fairmut.errors import InputError, listing
-from fairmut.io import numbers
-from fairmut.io.options import Reading, fold
+from fairmut.io.options import Reading
 
 TOP = 100
 """The header is looked for in this many rows."""
@@ -27,9 +28,7 @@ def row_naming(grid: pd.DataFrame, names: Sequence[str]) -> int | None:
 
 def name_columns(cells: pd.DataFrame, widths: pd.Series | None, reading: Reading) -> pd.DataFrame:
     """The rows of data, under their line numbers. `widths` are the cells that each line had."""
-    grid = cells
-    if widths is None or reading.keep_spaces:  # else they are stripped text already
-        grid = cells.astype("string").apply(lambda column: column.str.strip())
+    grid = cells.astype("string[pyarrow]").apply(lambda column: column.str.strip())
     filled = pd.DataFrame((grid != "").to_numpy(dtype=bool), grid.index, grid.columns)
     counts = filled.sum(axis="columns")
     counts = counts[counts > 0]
@@ -65,7 +64,7 @@ def name_columns(cells: pd.DataFrame, widths: pd.Series | None, reading: Reading
         else:
             _require_even(filled, widths, first if has_header else None)
 
-    # A workbook's own cells are passed on, since their text has lost which were numbers.
+    # The cells themselves are passed on, since a workbook's text has lost which were numbers.
     used = filled.any() | (first != "")
     table = cells.loc[lines] if used.all() else cells.loc[lines, used]
     if not has_header:

@@ -1,9 +1,8 @@
 """`read`: a file, a card or a benchmark's name in, a `Dataset` out."""
 
 import os
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +10,19 @@ import numpy as np
 import pandas as pd
 
 from fairmut import datasets
-from fairmut.data.dataset import Dataset, incomplete_among
-from fairmut.data.selection import Selection, as_text, parts, repeatable
+from fairmut.data.cells import fold
+from fairmut.data.dataset import Dataset
+from fairmut.data.schema import Field, column_named
+from fairmut.data.selection import Mask, Selection, as_text, parts, repeatable
 from fairmut.data.times import order_of
 from fairmut.errors import InputError, listing, suggestion
-from fairmut.io import cards, columns, formats, roles, totals
-from fairmut.io.narrowing import Narrowing, names_of
-from fairmut.io.options import Origin, Reading, fold
+from fairmut.io import cards, columns, formats, totals
+from fairmut.io.narrowing import Filter, Narrowing, by_column, names_of, outcomes_of
+from fairmut.io.options import Reading
 
-SELECTIONS = ("favourable", "privileged", "unprivileged")
+SELECTIONS = ("favourable", "unfavourable", "privileged", "unprivileged")
+ANY_ONE = object()
+"""In place of a selection, where a role must be filled that nothing is going to rest on."""
 
 
 def read(
@@ -57,7 +60,8 @@ def read(
     unfavourable
         If given, rows whose label is neither this nor favourable are left out.
     where
-        Keep only the rows that have these values, as in `{"action": "1..3"}`.
+        Keep only the rows that have these values, as in `{"action": "1..3"}`. A range may be one of
+        dates, such as `"2024-01-01..2024-06-30"`.
     names
         What reports call the codes of some columns, as in `{"RAC1P": {5: "Asian"}}`. The model
         still gets the codes.
@@ -99,6 +103,18 @@ def read_with(file: str | os.PathLike[str], options: dict[str, Any]) -> Dataset:
     return _read_table(file, options)
 
 
+def judging(file: Any, options: dict[str, Any], decisions: Any, accepted: Any) -> dict[str, Any]:
+    """`read`'s options for recorded decisions. Without labels, those take the target's place."""
+    knows_its_roles = cards.is_card(file) or names_a_benchmark(file)
+    if len(columns := parts(decisions or [])) != 1 or options["target"] or knows_its_roles:
+        return options
+    if options["favourable"]:
+        raise InputError("--favourable names a value of the labels. Add --target for them.")
+    if options["unfavourable"] is not None and accepted is None:
+        raise InputError("--unfavourable names values beside those of --accepted. Use --where.")
+    return options | dict(target=columns[0], favourable=ANY_ONE if accepted is None else accepted)
+
+
 def _read_card(path: Path, options: dict[str, Any]) -> Dataset:
     card = cards.load(path)
     # The caller's lists add to the card's, and the caller's other options override it.
@@ -106,101 +122,136 @@ def _read_card(path: Path, options: dict[str, Any]) -> Dataset:
         if key in ("categorical", "missing", "not_missing"):
             options[key] = [*parts(card.get(key, [])), *given]
         elif key in ("where", "names") and isinstance(given or {}, Mapping):
-            options[key] = {**card.get(key, {}), **(given or {})}
+            replaced = set(map(fold, given or {}))
+            kept = {
+                name: own for name, own in card.get(key, {}).items() if fold(name) not in replaced
+            }
+            options[key] = kept | dict(given or {})
         elif given is None:
             options[key] = card.get(key)
 
     # What no model sees needn't be a number, unless it has another job.
     hide = parts(card.get("hide", []))
     order_by = card.get("order_by")
-    with_a_job = {fold(str(name)) for name in (options["target"], options["protected"], order_by)}
-    codes = {fold(str(name)) for name in options["categorical"]}
-    unchecked = [name for name in hide if fold(str(name)) not in with_a_job | codes]
+    busy = {fold(name) for name in (options["target"], options["protected"], order_by)}
+    busy |= set(map(fold, options["categorical"]))
+    unchecked = [name for name in hide if fold(name) not in busy]
     if card["file"] in datasets.NAMES:
         unchecked = []
     options["categorical"] += unchecked
 
     data = _read_table(card["file"], options)
-    data._maybe_numbers = tuple(roles.column("column", name, data.features) for name in unchecked)
-    data.hide += tuple(roles.column("column to hide", name, data.features) for name in hide)
+    data._maybe_numbers = tuple(column_named("column", name, data.features) for name in unchecked)
+    data.hide += tuple(column_named("column to hide", name, data.features) for name in hide)
     data.origin |= {"card": path.name} | {k: card[k] for k in ("order_by", "sample") if k in card}
     if order_by is None:
         return data
-    data.order_by = roles.column("column to order by", order_by, data.features)
+    data.order_by = column_named("column to order by", order_by, data.features)
     in_order = data.take(np.argsort(order_of(data.frame[data.order_by]), kind="stable"))
     in_order._incomplete = data._incomplete
     return in_order
 
 
 def _read_table(file: str | os.PathLike[str], options: dict[str, Any]) -> Dataset:
-    if options.get("needed") is not None:
-        options = options | {"needed": [*options["needed"], *(options["where"] or ())]}
     reading = Reading.of(options)
-    is_benchmark = names_a_benchmark(file)
-    if is_benchmark:
-        benchmark = datasets.load(str(file))
-        table = benchmark.frame
+    benchmark = datasets.load(str(file)) if names_a_benchmark(file) else None
+    if benchmark:
         options = _with_roles_of(benchmark, options)
-    else:
-        table = formats.table(existing(file), reading)
+    table = table_of(file, reading)
 
-    # Find the columns that the user named.
+    # 1. Find the columns that the user named, and the values named for each.
     if lacking := [f"--{role}" for role in cards.ROLES if options[role] is None]:
         raise InputError(f"Add {', '.join(lacking)}. The columns are {listing(table, 50)}.")
-    target = roles.column("target column", options["target"], table)
-    protected = roles.column("protected column", options["protected"], table)
+    target = column_named("target column", options["target"], table)
+    protected = column_named("protected column", options["protected"], table)
+    where, names = (by_column(key, options[key], table) for key in ("where", "names"))
     reading.roles = [target, protected]
-    reading.categorical += [roles.column("column", name, table) for name in options["categorical"]]
+    reading.categorical += [column_named("column", name, table) for name in options["categorical"]]
+    column_of = dict(zip(SELECTIONS, [target, target, protected, protected], strict=True))
+    for name, typed in [*where.items(), *((own, options[key]) for key, own in column_of.items())]:
+        reading.named.setdefault(name, set()).update(
+            map(fold, [] if typed is None else parts(typed))
+        )
 
-    # Turn cells into numbers and categories. A benchmark's are that already.
-    frame = table
-    if not is_benchmark:
-        frame = typed_rows(table, reading, partial(columns.typed, named=named_values(options)))
+    # 2. Leave rows out, before their cells can make a column unreadable.
+    if not benchmark:
+        table = totals.without(table, reading)
+        parsed = columns.parsed(table, reading)
+
+    def field_of(name: Hashable) -> Field:
+        return Field.of(table[name]) if benchmark else columns.field_of(table[name], reading)
+
+    names = {name: names_of(own, field_of(name), table[name]) for name, own in names.items()}
+    names = {**(benchmark.names if benchmark else {}), **names}
+    narrowing = Narrowing(
+        {n: Filter.of(field_of(n), own, names.get(n)) for n, own in where.items()}
+    )
+    is_kept, is_open = narrowing.placed(table, reading.notes, is_first=True)
+    frame = table if is_kept.all() else table[is_kept]
+
+    # 3. Turn cells into numbers and categories. A benchmark's are that already.
+    if not benchmark:
+        parsed = parsed if frame is table else columns.parsed(frame, reading)
+        frame = columns.typed(frame, parsed, reading)
     frame = frame.astype(dict.fromkeys(reading.categorical, "category"))
 
-    names = {**(benchmark.names if is_benchmark else {}), **names_of(options["names"], frame)}
-    narrowing = Narrowing.of(options, frame, target, names)
-    other_outcomes = narrowing.with_other_outcomes(frame)
-    frame, unplaced = narrowing.applied(frame, reading.notes)
-
-    def meant(role: str, column: Hashable) -> Selection:
-        return roles.selection(options[role], frame[column], names.get(column))
-
-    data = Dataset(
-        frame,
-        target=target,
-        favourable=meant("favourable", target),
-        protected=protected,
-        privileged=meant("privileged", protected),
-        unprivileged=meant("unprivileged", protected),
-    )
+    # 4. Give the columns their roles.
+    roles = dict(target=target, protected=protected)
+    for role, name in column_of.items():
+        typed = options[role]
+        if typed is ANY_ONE:
+            typed = frame[name].dropna().tolist()[:1]
+        elif typed is not None:
+            typed = Field.of(frame[name], reading.notations.get(name)).selection(
+                typed, names.get(name)
+            )
+        roles[role] = typed
+    if (unfavourable := roles.pop("unfavourable")) is not None:
+        outcomes = outcomes_of(roles["favourable"], unfavourable, frame[target])
+        narrowing = replace(narrowing, outcomes=outcomes)
+    data = dataset_of(frame, is_open[is_kept], narrowing, roles, file, reading)
     data.names = names
-    data._incomplete = data._incomplete.plus(incomplete_among(data, unplaced, is_sure=False))
-    data._numbers = pd.Series(data.frame.index + 1, data.frame.index)
-    data.notes = tuple(reading.notes)
-    data.origin = origin = origin_of(file, reading)
-    origin.narrowing = narrowing
-    origin.other_outcomes = other_outcomes
-    if narrowing.where:
-        origin["where"] = {str(name): as_text(own) for name, own in narrowing.where.items()}
-    if options["unfavourable"] is not None:
-        origin["unfavourable"] = as_text(options["unfavourable"])
-    if is_benchmark:
+    if where:
+        data.origin["where"] = {str(name): str(own) for name, own in narrowing.where.items()}
+    if unfavourable is not None:
+        data.origin["unfavourable"] = as_text(options["unfavourable"])
+    if benchmark:
         data.hide = tuple(name for name in benchmark.hide if name != target)
     return data
 
 
-def origin_of(file: str | os.PathLike[str], reading: Reading) -> Origin:
-    origin = Origin(file=Path(file).name, **reading.settings)
-    origin.reading = replace(reading, row_index=None, notes=[])  # it travels with every copy
-    return origin
+def table_of(file: str | os.PathLike[str], reading: Reading) -> pd.DataFrame:
+    """The cells of a file or a benchmark, under their line numbers."""
+    if names_a_benchmark(file):
+        reading.typed_text = True
+        table = datasets.load(str(file)).frame
+    else:
+        table = formats.table(existing(file), reading)
+    if reading.row_index.empty:  # the format has records, and the table holds them all
+        reading.row_index = pd.Series(np.arange(len(table)), table.index)
+    return table
 
 
-def by_row(frame: pd.DataFrame, table: pd.DataFrame, reading: Reading) -> pd.DataFrame:
-    """Index some of the table's rows by their place under the header, from 0, and not by line."""
-    if reading.row_index is None:  # the format has records, and the table holds them all
-        return frame.set_axis(table.index.get_indexer(frame.index))
-    return frame.set_axis(reading.row_index[frame.index].to_numpy())
+def dataset_of(
+    frame: pd.DataFrame,
+    is_open: Mask,
+    narrowing: Narrowing,
+    roles: Mapping[str, Any],
+    file: str | os.PathLike[str],
+    reading: Reading,
+) -> Dataset:
+    """From the typed rows that `where` may keep. Each is labelled by its place in the file."""
+    frame = frame.set_axis(reading.row_index[frame.index].to_numpy())
+    data = narrowing.dataset(frame, is_open, roles, reading.notes)
+    if narrowing.where or narrowing.outcomes:  # no model should learn of the other rows' categories
+        for name in data.frame.select_dtypes("category"):
+            data.frame[name] = data.frame[name].cat.remove_unused_categories()
+    data._numbers = pd.Series(data.frame.index + 1, data.frame.index)
+    data._notations = reading.notations
+    data.notes = tuple(reading.notes)
+    data.origin |= dict(file=Path(file).name, **reading.settings)
+    data._has_header = reading.has_header
+    return data
 
 
 def names_a_benchmark(file: str | os.PathLike[str]) -> bool:
@@ -222,32 +273,8 @@ def _with_roles_of(benchmark: Dataset, options: dict[str, Any]) -> dict[str, Any
     options = dict(options)
     for role, selection in (("target", "favourable"), ("protected", "privileged")):
         own_column = getattr(benchmark, role)
-        if options[role] is None or fold(str(options[role])) == fold(str(own_column)):
+        if options[role] is None or fold(options[role]) == fold(own_column):
             options[role] = own_column
             if options[selection] is None:
                 options[selection] = getattr(benchmark, selection)
     return options
-
-
-def named_values(options: Mapping[str, Any]) -> list[str]:
-    """The values that the user named as favourable or as a group."""
-    where = options.get("where")
-    selections = [options.get(role) for role in (*SELECTIONS, "unfavourable")]
-    selections += where.values() if isinstance(where, Mapping) else []
-    return [str(part) for own in selections if own is not None for part in parts(own)]
-
-
-def typed_rows(
-    table: pd.DataFrame, reading: Reading, typed: Callable[[pd.DataFrame, Reading], pd.DataFrame]
-) -> pd.DataFrame:
-    """Numbers and categories, without the rows of totals that a spreadsheet may have."""
-    if table.empty:
-        raise InputError("The table has no rows.")
-    if not reading.typed_text:
-        table = totals.without_labelled(table, reading)
-    frame = typed(table, reading)
-    rest = totals.without_unlabelled(table, frame, reading)
-    if len(rest) < len(table):
-        # The total may have made a category of its own, so start over without it.
-        frame = typed(rest, replace(reading, notes=[]))
-    return by_row(frame, table, reading)

@@ -7,13 +7,14 @@ from contextlib import suppress
 from typing import Any
 
 import pandas as pd
-from pandas.io.json import ujson_loads
 
+from fairmut.data.cells import fold
 from fairmut.data.selection import in_full
 from fairmut.errors import InputError, listing
-from fairmut.io.options import MOST_ROWS, Reading, fold, require_at_most
+from fairmut.io.options import MOST_ROWS, Reading, require_at_most
 
 ONE_RECORD_PER_LINE = re.compile(r"\s*\{.*\}[ \t]*\n\s*\{")
+TRAILING_COMMA = r",(?=\s*[}\]])"
 UNNAMED_INDEX = re.compile(r"index|level_\d+")
 
 
@@ -24,6 +25,12 @@ def from_parquet(content: bytes, reading: Reading) -> pd.DataFrame:
     require_at_most(file.metadata.num_rows, MOST_ROWS, "rows")
     # Beside a blank, whole numbers would become floats, and long ones would lose digits.
     return _table(file.read().to_pandas(integer_object_nulls=True), reading)
+
+
+def is_stata(content: bytes) -> bool:
+    with suppress(Exception), pd.read_stata(io.BytesIO(content), iterator=True) as file:
+        return bool(file.variable_labels())
+    return False
 
 
 def from_stata(content: bytes, reading: Reading) -> pd.DataFrame:
@@ -82,8 +89,8 @@ def from_json(text: str, reading: Reading) -> pd.DataFrame:
 
 
 def _parse_json(text: str, first_line: int) -> Any:
-    with suppress(ValueError):  # pandas' parser forgives a trailing comma, but names no line
-        return ujson_loads(text, precise_float=True)
+    if re.search(TRAILING_COMMA, text):  # as people leave them who edit a file
+        text = re.sub(rf'("(?:\\.|[^"\\])*+")|{TRAILING_COMMA}', r"\1", text)
     try:
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:

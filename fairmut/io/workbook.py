@@ -6,6 +6,7 @@ from xml.parsers import expat
 
 import pandas as pd
 
+from fairmut.data.cells import text_of
 from fairmut.errors import InputError, listing, require_choice
 from fairmut.io import layout
 from fairmut.io.options import MOST_COLUMNS, Reading
@@ -32,6 +33,7 @@ def table(content: bytes, reading: Reading) -> pd.DataFrame:
     for top, left, end in spans:
         if top in grid.index and left in grid.columns:
             grid.loc[top:end, left] = grid.at[top, left]
+            reading.merged.add(str(left) if header is None else text_of(grid[left].iloc[header]))
     if spans:
         reading.notes.append(
             f"{len(spans):,} merged cell(s) give their value to each row they span."

@@ -1,7 +1,5 @@
 """A table that a repair has changed, with its cells written as the user's file has them."""
 
-import csv
-import io
 import re
 from typing import Any
 
@@ -23,9 +21,7 @@ def as_written(new: pd.DataFrame, data: Dataset, cells: pd.DataFrame) -> pd.Data
     """
     written = cells.reindex(new.index).astype(object)
     old = data.frame.reindex(new.index)
-    reading = getattr(data.origin, "reading", None)
-    marks = {own.decimal for own in reading.notations.values()} if reading else set()
-    mark = "," if "," in marks else "."
+    mark = "," if any(own.decimal == "," for own in data._notations.values()) else "."
     for name, column in new.items():
         if name not in cells:  # a column of weights
             written[name] = [_number(value, "", mark) for value in column]
@@ -44,17 +40,18 @@ def as_written(new: pd.DataFrame, data: Dataset, cells: pd.DataFrame) -> pd.Data
 
 
 def as_csv(table: pd.DataFrame) -> bytes:
+    """Without the index. With Windows line ends, since only then is a lone \\r put in quotes."""
+    table = table.rename(columns=as_plain_text)
+    for place, dtype in enumerate(table.dtypes):
+        if dtype.kind == "O":
+            cells = list(map(as_plain_text, table.iloc[:, place]))
+            table.isetitem(place, np.array(cells, dtype=object))
+    return bytes(table.to_csv(index=False, lineterminator="\r\n").encode())
+
+
+def as_plain_text(value: Any) -> Any:
     """Text that a spreadsheet would run as a formula gets a ' before it. Nothing else changes."""
-
-    def cell(value: Any) -> Any:
-        if is_formula(value):
-            return f"'{value}"
-        return "" if pd.isna(value) else value
-
-    text = io.StringIO()
-    rows = [table.columns, *table.itertuples(index=False)]
-    csv.writer(text, lineterminator="\n").writerows(map(cell, row) for row in rows)
-    return text.getvalue().encode()
+    return f"'{value}" if is_formula(value) else value
 
 
 def is_formula(value: Any) -> bool:

@@ -11,6 +11,7 @@ from river import base
 
 from fairmut import metrics
 from fairmut.data.dataset import Dataset
+from fairmut.data.schema import with_truth_values
 from fairmut.data.selection import Selection, require_present
 from fairmut.errors import InputError, require_choice
 from fairmut.operators import Operator
@@ -133,6 +134,7 @@ def evaluate(
     if schedule and not operator:
         raise InputError("A schedule needs an operator to apply.")
     if isinstance(stream, Dataset):
+        stream = with_truth_values(stream, stream.frame)
         protected = stream.protected if protected is None else protected
         require_choice("protected feature", protected, stream.features.columns)
         scorer = _Scorer(

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fairmut.data.dataset import Dataset
+from fairmut.data.schema import with_truth_values
 from fairmut.errors import InputError
 from fairmut.operators import Operator
 from fairmut.stream.intake import Sample
@@ -27,7 +28,8 @@ def samples(data: Dataset) -> Iterator[Labelled]:
     Returns
     -------
     iterator
-        Pairs `(x, y)` as river takes them. The dict `x` lacks what is missing.
+        Pairs `(x, y)` as river takes them. The dict `x` lacks what is missing. A file's True and
+        False are booleans.
 
     Examples
     --------
@@ -37,6 +39,7 @@ def samples(data: Dataset) -> Iterator[Labelled]:
     >>> x["age"], y
     (67, 'good')
     """
+    data = with_truth_values(data, data.frame)
     names = [name for name in data.frame if name not in data.hide or name == data.protected]
     for start in range(0, len(data), CHUNK):
         chunk = data.frame.iloc[start : start + CHUNK][names]

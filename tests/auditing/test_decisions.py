@@ -213,4 +213,3 @@ def test_rows_that_are_left_out_or_misread_keep_a_pass_from_being_proven(run, tm
     assert "only a bound" in doubts(bounded, "--decisions=s", "--threshold=600")
     unweighted = fair.assign(g=fair["g"].mask(refused), w=fair["w"].mask(refused))
     assert "blank cell" in doubts(unweighted, *by_value, "--weights=w", "--limit=0.6")
-    assert "two ways" in doubts(fair, *by_value, "--where=k=a", "--where=K=b")

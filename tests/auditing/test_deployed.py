@@ -172,7 +172,7 @@ def test_the_hint_fits_the_cause(data, model, hint):
         (SVC(), dict(threshold=0.7), "predict_proba"),
         ("logistic", dict(weights="skill"), "0 or more"),
         (KNeighborsClassifier(), dict(weights="age"), "sample_weight"),
-        ("logistic", dict(test=pd.DataFrame({"age": [1]})), "lacks the column"),
+        ("logistic", dict(test=pd.DataFrame({"age": [1]})), "lack the column"),
         ("logistic", dict(order_by="year"), "share the latest"),
         ("logistic", dict(max_minutes=0), "above 0"),
     ],

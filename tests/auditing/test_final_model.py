@@ -75,7 +75,7 @@ def test_chances_follow_the_classes_whichever_is_favourable():
     ("change", "message"),
     [
         (lambda rows: rows.drop(columns="age"), "lack the column.* 'age'"),
-        (lambda rows: rows.assign(age="old"), "numbers in 'age'"),
+        (lambda rows: rows.assign(age="old"), "'old' in column 'age'.* is not a number"),
         (lambda rows: rows.assign(town=3), "in 'town', and these rows hold numbers"),
         (lambda rows: rows.to_numpy(), "takes a DataFrame"),
     ],
@@ -145,7 +145,7 @@ def test_a_model_that_decides_by_group_refuses_a_group_that_it_never_saw():
         final.predict(TEST.assign(g=7))
 
 
-def test_it_reads_what_pandas_makes_of_the_training_file_or_warns(tmp_path):
+def test_it_reads_what_pandas_makes_of_the_training_file_or_refuses(tmp_path):
     path = tmp_path / "a.csv"
     kinds = np.where(TRAIN["z"] > 0, "None", "Some")
     TRAIN.assign(x=TRAIN["x"].mask(TRAIN.index < 99, -999), y=TRAIN["y"] == 1, z=kinds).to_csv(
@@ -156,7 +156,7 @@ def test_it_reads_what_pandas_makes_of_the_training_file_or_warns(tmp_path):
     rows = pd.read_csv(path, keep_default_na=False)
     assert final.predict(rows).tolist() == final.predict(data.features).tolist()
     assert final.score(rows, rows["y"]) > 0.6
-    with pytest.warns(UserWarning, match="no blank in 'z'"):
+    with pytest.raises(ValueError, match="pandas may have made a blank of the value 'None'"):
         final.predict(pd.read_csv(path))
 
 

@@ -145,3 +145,36 @@ def test_candidates_are_paired_on_the_rows_without_a_label_too():
         for test in (TEST, blanked(TEST, "y", REFUSED))
     ]
     pd.testing.assert_series_equal(*(own.set_index("score").loc["gap size"] for own in found))
+
+
+@pytest.mark.parametrize("known", [0, 6])
+@pytest.mark.parametrize(
+    ("column", "metric"), [("d", "spd"), ("y", "eod"), ("y", "equalized_odds")]
+)
+def test_blanks_do_not_hide_a_pooled_value(column, metric, known):
+    frame = plain(20_000).assign(g=lambda rows: np.where(rows.index < 200, 2, rows.index % 2))
+    frame["d"] = 1 * ((frame["z"] > 0) & (frame["g"] != 2))
+    data = Dataset(blanked(frame, column, frame.index < 200 - known), **PLAIN_ROLES)
+    result = audit(data, decisions="d", accepted=1, metric=metric, limit=0.1)
+    assert "past the limit: g=2." in " ".join(result.doubts)
+
+
+def test_a_blank_score_may_push_others_out_of_the_top():
+    frame = TEST.assign(d=TEST["x"])
+    hidden = frame["x"].rank(ascending=False) <= 200
+    whole, result = (
+        audit(Dataset(own, **PLAIN_ROLES), decisions="d", top=0.2)
+        for own in (frame, blanked(frame, "d", hidden))
+    )
+    assert result.gaps.at[0, "least"] <= spd(whole) <= result.gaps.at[0, "most"]
+    assert len(result.recheck(rows=50)) == 50
+
+
+def test_a_group_without_labels_may_break_the_ratio_beside_another_metric():
+    frame = TEST.assign(k=TEST.index % 3, d=1 * ((TEST["z"] > 0) & (TEST.index % 3 < 2)))
+    data = Dataset(blanked(frame, "y", frame["k"] == 2), **PLAIN_ROLES)
+    result = audit(
+        data, decisions="d", accepted=1, by=["k"], metric="eod", limit=0.5, min_ratio=0.8
+    )
+    assert "k=2 (a ratio of 0.00" in result.objections[0]
+    assert str(result).startswith("Failed. 1 of 2 groups")

@@ -214,3 +214,32 @@ def test_guided_edits_close_the_gap_under_the_decision_rule(rule, monkeypatch):
     train, test = datasets.load("adult").take(range(9000)).split(seed=0)
     result = audit(train, test=test, faults=[], repair="guided", **rule)
     assert abs(result.baseline.at["spd", "estimate"]) < 0.1
+
+
+def test_a_top_share_of_only_two_of_the_groups(gate):
+    frame = loans(2000).assign(race=np.resize(["White", "Black", "Asian"], 2000))
+    flags = f"{LABELS} {RACE} --unprivileged Black --fault none --top 0.5 --limit 0.9"
+    status, found = gate(frame, flags)
+    assert (status, found["doubts"][0][:16]) == (1, "--top has ranked")
+
+
+def test_blanks_in_a_column_that_gives_the_label_away(gate):
+    frame = loans(2000).assign(paid=lambda rows: rows["y"].mask(rows.index % 5 == 0))
+    _, found = gate(frame, f"{LABELS} {SEX} --fault none --limit 0.9")
+    assert "'paid' gives the label away" in found["doubts"][0]
+
+
+def test_recorded_decisions_that_a_join_has_multiplied(gate):
+    once = loans(80).rename(columns={"y": "d"})
+    first, second = (
+        gate(own, f"{DECISIONS} {SEX} --limit 0.2")[1] for own in (once, pd.concat([once] * 50))
+    )
+    assert second["baseline"]["low"] == pytest.approx(first["baseline"]["low"], abs=0.01)
+
+
+@pytest.mark.parametrize("flags", ["--min-rows 400", "--by race --reference race=Black"])
+def test_no_option_for_other_groups_hides_a_pooled_value(gate, rng, flags):
+    race = rng.choice(["White", "Black", "Asian"], 20_000, p=[0.5, 0.485, 0.015])
+    rates = pd.Series(race).map({"White": 0.6, "Black": 0.45, "Asian": 0.28})
+    status, found = gate(decided(rng, rates, race=race), f"{DECISIONS} {RACE} --limit 0.22 {flags}")
+    assert (status, "race=Asian" in found["objections"][-1]) == (1, True)

@@ -21,7 +21,7 @@ def test_a_tables_csv_holds_its_numbers_and_no_formula():
     cells = {"gap": [-0.123456], "town": ["=1+1"], "code": ["007"], "column": ["1,000"]}
     frame = pd.DataFrame(cells, pd.Index(["lr"], name="learner"))
     shown = markup.table(frame, "Table 3 of a paper. Bank. A remark.", ".2f")
-    assert csv_of(shown) == 'Learner,Gap,Town,Code,Column\nLR,-0.123456,\'=1+1,007,"1,000"\n'
+    assert csv_of(shown) == 'Learner,Gap,Town,Code,Column\r\nLR,-0.123456,\'=1+1,007,"1,000"\r\n'
     assert 'download="table-3-of-a-paper-bank.csv"' in shown
     assert 'id="table-3"' in shown
     assert ">−0.12<" in shown
@@ -46,7 +46,7 @@ def test_a_tables_csv_holds_its_numbers_and_no_formula():
 def test_each_number_of_a_cell_gets_a_column(cell, headings, values):
     frame = pd.DataFrame({"x": [cell]}, pd.Index(["a"], name="row"))
     shown = markup.table(frame, "A table.", ".2f", brackets="published")
-    assert csv_of(shown) == f"Row,{headings}\na,{values}\n"
+    assert csv_of(shown) == f"Row,{headings}\r\na,{values}\r\n"
 
 
 @pytest.mark.parametrize(("table", "scale"), [(7, 1), (8, 100)])

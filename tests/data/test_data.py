@@ -20,9 +20,9 @@ from fairmut import Dataset, datasets
 from fairmut.data.dataset import checksum
 from fairmut.data.encoding import TableEncoder
 from fairmut.data.groups import Groups
+from fairmut.data.schema import Field
 from fairmut.data.selection import as_text
 from fairmut.datasets.download import Download
-from fairmut.io import roles
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,7 @@ class TestDownload:
 
 @pytest.mark.parametrize("typed", ["1000000..1234567", "0.1234567..", "..-0.00001", "25..60"])
 def test_a_range_is_recorded_as_it_was_typed(typed):
-    assert as_text(roles.selection(typed, pd.Series([1]))) == typed
+    assert as_text(Field.of(pd.Series([1])).selection(typed)) == typed
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.booleans(), st.booleans()), min_size=1))

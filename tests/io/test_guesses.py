@@ -15,8 +15,9 @@ import fairmut
 from fairmut import operators, repair
 from fairmut.auditing.report import sentences
 from fairmut.checks.screening import screen
+from fairmut.data import numbers
 from fairmut.data.dataset import checksum, is_whole
-from fairmut.io import columns, numbers
+from fairmut.io import columns
 from fairmut.io.options import Reading
 
 LOANS = dict(target="repaid", favourable="yes", protected="sex", privileged="male")
@@ -339,7 +340,8 @@ def test_the_fast_way_for_plain_columns_gives_what_the_slow_one_does(rows, decim
     def outcome(dtype):
         reading = Reading([], decimal=decimal, likely_decimal=likely)
         try:
-            frame = columns.typed(pd.DataFrame(rows, columns=["a", "b"], dtype=dtype), reading, [])
+            table = pd.DataFrame(rows, columns=["a", "b"], dtype=dtype)
+            frame = columns.typed(table, columns.parsed(table, reading), reading)
         except ValueError as error:
             return str(error)
         return frame.to_csv(), frame.dtypes.astype(str).tolist(), reading.notes

@@ -70,7 +70,7 @@ def test_the_training_file_decides(read, save, way):
         (csv([1, 2]), csv(["1", "two"]), "'two'.*not a number"),
         (csv(["1,5"], ";", z="1,5"), csv(["1.250"], z="1.5"), "two ways"),
         (csv([1], z=1), csv(["1%"], z="$1"), "2 columns"),
-        (csv([1], z=1), csv([1]), "lacks the column.*'z'"),
+        (csv([1], z=1), csv([1]), "lack the column.*'z'"),
     ],
     ids=range(9),
 )
@@ -87,7 +87,7 @@ def test_the_users_settings_hold_but_the_layout_may_differ(read, save):
         frame = read_like(save(text, "test"), pickle.loads(pickle.dumps(data))).frame
         assert list(frame) == list(data.frame)
         np.testing.assert_equal(frame["x"].tolist()[:2], [np.nan, 5])
-        assert frame["code"].cat.categories.tolist() == [2]
+        assert set(frame["code"]) == {2}
 
 
 def test_files_without_a_header_are_matched_by_place(read, save):

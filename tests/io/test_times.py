@@ -64,3 +64,8 @@ def test_the_rest_is_refused(way):
     for column in (REFUSED[way], REFUSED[way].iloc[::-1]):
         with pytest.raises(ValueError, match="dates as 2024-12-31"):
             order_of(column)
+
+
+def test_each_time_is_read_on_its_own_and_may_be_far_away():
+    times = pd.Series(["2024-01-01T10:00+09:00", "2024-01-01T05:00", "1500-01-01", "9999-12-31"])
+    assert np.argsort(order_of(times)).tolist() == [2, 0, 1, 3]

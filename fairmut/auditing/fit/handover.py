@@ -20,16 +20,14 @@ def final_model(plan: Plan, config: dict[str, object]) -> FinalModel:
     """
     seed = seeds_of(int(plan.options.seed), 0)["seed"]
     model = untrained(models.resolve(plan.model))
-    if Experiment.of(
-        plan
-    ).starts_warm:  # the audit solved it exactly, and scikit-learn stops sooner
+    # The audit solved it exactly, and scikit-learn stops sooner.
+    if Experiment.of(plan).starts_warm:
         model = clone(model)
         model[-1].set_params(solver="newton-cholesky", tol=1e-10)
     learner = replace(plan.learner, model=model)
 
-    rows = plan.rows
-    train = rows.data.take(range(len(rows.training)))  # with the categories of the test rows too
+    train = plan.rows.training  # with the categories of the test rows too
     with sklearn.config_context(**config):
         mended, factors = plan.repair(train, learner, seed) if plan.repair else (train, None)
         fitted = learner.fit(mended, seed, factors, as_given=True)
-    return FinalModel.of(learner, fitted, train, seed)
+        return FinalModel.of(learner, fitted, train, seed)

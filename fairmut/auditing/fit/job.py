@@ -110,7 +110,7 @@ class Experiment:
 
         def of_the_complete(groups: Groups) -> Counts:
             own_weights = None if weights is None else weights[complete]
-            return groups.count(test.is_favourable[complete], decisions[complete], own_weights)
+            return groups.count(test.is_favourable[complete], decisions[complete] == 1, own_weights)
 
         row = metrics.as_columns(of_the_complete(Groups.two_sides(test.is_privileged[complete])))
         if by_recheck:

@@ -52,7 +52,9 @@ def run(own_model: Any, pilot: PilotFit, demands: Demands) -> list[Finding]:
     """Each check trains the model in some other way, and compares that with the pilot's fit."""
     learner = pilot.learner
     findings = []
-    ignores_its_data = any(map(_is_frozen_classifier, seeding.parts_of(own_model)))
+    ignores_its_data = any(
+        map(_is_frozen_classifier, seeding.deciding(seeding.parts_of(own_model)))
+    )
     is_repeatable = _is_alike(pilot, learner.fit(pilot.train, pilot.seed))
 
     # 1. What does it learn from? If even equal fits differ, no two can be compared.

@@ -1,6 +1,7 @@
 """Each pair's gap without a fault, and each mutant's effect on it. Two sides are one pair."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -98,6 +99,15 @@ class PairGaps:
         rows = [self._row(pair, status) for pair, status in enumerate(self.statuses(self.gaps))]
         return pd.DataFrame(rows).astype({"rows_needed": "Int64"})
 
+    @cached_property
+    def gravest(self) -> pd.DataFrame:
+        """`table`, with each pair's gap in the metric whose limit it keeps least."""
+        rows = []
+        for gaps in self.gaps:
+            name = limits.gravest(self.bounds, gaps).metric
+            rows.append({"metric": name, **gaps[name].as_dict()})
+        return self.table.assign(**pd.DataFrame(rows))
+
     def statuses(self, gaps: list[Gaps]) -> list[str]:
         """For each pair, whether these gaps are within the limits, or else within the margin."""
         return [limits.status_of_all(self.bounds, own) for own in gaps]
@@ -106,6 +116,19 @@ class PairGaps:
         """Whether the pair's own 95% interval is, without the allowance for the other pairs."""
         gaps = {limit.metric: self.score(pair, limit.metric, ALPHA) for limit in self.bounds}
         return limits.status_of_all(self.bounds, gaps) == BEYOND
+
+    def may_be_shown_beyond(self, pair: int) -> bool:
+        """Whether it would be, if the unknown rows of its group were filled in at their worst."""
+        for limit in self.bounds:
+            metric = METRICS[limit.metric]
+            for name in metric.differences if metric.has_parts else [limit.metric]:
+                counts, blanks = self.pooled(pair, name), self.counts.under(name).unknown[pair]
+                scale = ratio(self.counts.rows[pair], counts[0].sum() + blanks[0].sum())
+                ends = unknown.filled_in(scale * counts, scale * blanks, name, self.alpha)
+                statuses = [limits.status(replace(limit, metric=name), gap) for gap in ends]
+                if blanks[0].any() and BEYOND in statuses:
+                    return True
+        return False
 
     def rests_on_few_people(self, effect: Interval) -> Any:
         """For each pair, whether chance may have put so many rows where the fault tips them.

@@ -37,7 +37,6 @@ from fairmut.auditing.judge.gaps import NOT_JUDGED, PROBABLY_BEYOND, TOO_SMALL, 
 from fairmut.auditing.judge.limits import BEYOND, UNPROVEN, WITHIN, Gaps
 from fairmut.data.groups import Counts
 from fairmut.findings import Finding, doubt, objection
-from fairmut.intervals import Interval
 
 
 class UnderFault(NamedTuple):
@@ -108,7 +107,7 @@ def on_the_two_sides(
 
 def on_the_groups(family: PairGaps, under_faults: pd.DataFrame) -> Iterator[Finding]:
     """`under_faults` has the `status` of each `judged` group under each tolerated mutant."""
-    gaps = family.table
+    gaps = family.gravest
 
     def groups_that_are(status: str) -> pd.Series:
         return gaps.loc[gaps["status"] == status, "group"]
@@ -143,7 +142,7 @@ def on_the_groups(family: PairGaps, under_faults: pd.DataFrame) -> Iterator[Find
 
 def on_pooled_values(family: PairGaps, column: Any) -> Iterator[Finding]:
     """The rows without a group may not be one, so they only cast doubt."""
-    gaps = family.table
+    gaps = family.gravest
     is_shown = (gaps["status"] == BEYOND) & ~family.is_unknown
     if is_shown.any():
         yield objection("pooled_beyond", gaps=gaps[is_shown], column=column)
@@ -179,6 +178,8 @@ def _changed_by_unknown_rows(family: PairGaps, places: list[int]) -> Any:
     cases = [gaps, list(map(limits.estimates, gaps)), *under_faults]
     is_lost = np.any([are(WITHIN, own) & ~are(WITHIN, own, reaches) for own in cases], axis=0)
 
-    ends = [[{n: Interval(*[own[n][end]] * 3) for n in own} for own in reaches] for end in (1, 2)]
-    may_show_harm = np.any([are(BEYOND, gaps, end) for end in ends], axis=0) & ~are(BEYOND, gaps)
-    return np.where(family.is_asked_for, is_lost, may_show_harm & ~family.is_unknown)
+    is_unjudged = (family.table["status"] == NOT_JUDGED) & ~(
+        family.is_asked_for | family.is_unknown
+    )
+    may_show_harm = [own and family.may_be_shown_beyond(n) for n, own in enumerate(is_unjudged)]
+    return np.where(family.is_asked_for, is_lost, may_show_harm)

@@ -45,12 +45,8 @@ class Judgement:
         if top:
             ratio_alone = replace(criteria, limit=None)
             self.families.append(GapsToTheTop(top, ratio_alone, test, tally.test_share))
-        # Some tables show the ratio, if that alone has a limit.
-        self._as_gated = criteria
-        if criteria.limit is None and criteria.min_ratio is not None:
-            self._as_gated = replace(criteria, metric=RATIO)
         self.pooled = tally.pooled and PairGaps(
-            tally.pooled, self._as_gated, test, tally.test_share
+            tally.pooled, self.sides.criteria, test, tally.test_share
         )
 
     def is_settled(self, place: int) -> bool:
@@ -84,7 +80,7 @@ class Judgement:
     def gated(self) -> pd.DataFrame:
         """`gaps`, but of the ratio if that alone has a limit."""
         family = (self.families or [self.sides])[0]
-        if self._as_gated is self.criteria:
+        if self.criteria.limit is not None or self.criteria.min_ratio is None:
             return self.gaps
         of_the_ratio = replace(family.criteria, metric=RATIO)
         return type(family)(family.counts, of_the_ratio, family.test, family.test_share).table

@@ -12,6 +12,7 @@ from fairmut.metrics import METRICS
 WITHIN = "within"
 BEYOND = "beyond"
 UNPROVEN = "unproven"
+ORDER = [WITHIN, UNPROVEN, BEYOND]
 
 Gaps: TypeAlias = Mapping[str, Interval]
 """One pair's gaps, or a mutant's effects on them, by metric."""
@@ -37,9 +38,19 @@ def status_of_all(limits: Iterable[Limit], gaps: Gaps) -> str:
     return worst(status(limit, gaps[limit.metric]) for limit in limits)
 
 
+def gravest(limits: Iterable[Limit], gaps: Gaps) -> Limit:
+    """The limit that these gaps keep least, by their intervals and then by their estimates."""
+
+    def gravity(limit: Limit) -> list[int]:
+        gap = gaps[limit.metric]
+        return [ORDER.index(status(limit, own)) for own in (gap, gap.without_error())]
+
+    return max(limits, key=gravity)
+
+
 def worst(statuses: Iterable[str]) -> str:
     """`BEYOND` if any is, and `WITHIN` only if all are."""
-    return max(statuses, key=[WITHIN, UNPROVEN, BEYOND].index, default=WITHIN)
+    return max(statuses, key=ORDER.index, default=WITHIN)
 
 
 def estimates(gaps: Gaps) -> Gaps:

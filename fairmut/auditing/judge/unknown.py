@@ -1,10 +1,12 @@
 """Where a gap could lie, given the rows whose group, label, decision or filter cell is blank."""
 
+from typing import Any
+
 import numpy as np
 
 from fairmut import intervals
 from fairmut.data.groups import Counts
-from fairmut.intervals import Interval
+from fairmut.intervals import Interval, exact_interval
 from fairmut.metrics import METRICS, ratio
 
 MAY_BE = np.array([[1, 0], [0, 1], [1, 1]])
@@ -27,12 +29,26 @@ def extremes(counts: Counts, unknown: Counts, name: str) -> Interval:
     metric = METRICS[name]
     if metric.has_parts:
         return intervals.largest_size([extremes(counts, unknown, n) for n in metric.differences])
-    (rate,) = metric.rates
+    ends = (metric.formula(*(ratio(*own) for own in end)) for end in _ends(counts, unknown, name))
+    return Interval(metric.of(counts), *ends)
+
+
+def filled_in(counts: Counts, unknown: Counts, name: str, alpha: float) -> list[Interval]:
+    """The intervals that a gap without parts would have at its two extremes."""
+    rates = [
+        [exact_interval(*own, alpha=alpha) for own in end] for end in _ends(counts, unknown, name)
+    ]
+    return [intervals.combined(METRICS[name].formula, own) for own in rates]
+
+
+def _ends(counts: Counts, unknown: Counts, name: str) -> list[Any]:
+    """At the least gap, then at the greatest: the hits and rows of the group and its reference."""
+    (rate,) = METRICS[name].rates
     hits, rows = rate.fraction(counts)
     raising, lowering = (
         (unknown * (MAY_BE @ boxes @ MAY_BE.T > 0)).sum(axis=(1, 2))
         for boxes in (rate.hits, rate.among - rate.hits)
     )
-    lowest, highest = ratio(hits, rows + lowering), ratio(hits + raising, rows + raising)
-    ends = metric.formula(lowest[0], highest[1]), metric.formula(highest[0], lowest[1])
-    return Interval(metric.of(counts), *ends)
+    lowest = np.column_stack([hits, rows + lowering])
+    highest = np.column_stack([hits + raising, rows + raising])
+    return [(lowest[0], highest[1]), (highest[0], lowest[1])]

@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fairmut import grouping
 from fairmut.auditing.options import Options
 from fairmut.auditing.plan.groups import AuditedGroups
 from fairmut.auditing.plan.plan import Plan
 from fairmut.auditing.plan.population import Population
 from fairmut.auditing.plan.rows import AuditedRows, require_dataset, with_kinds_settled
 from fairmut.auditing.plan.sample import Sample
-from fairmut.checks import dependence, mismatch, screening
+from fairmut.checks import copies, dependence, mismatch, screening
 from fairmut.data.dataset import Dataset, checksum, incomplete_among, is_numeric, numbers_again
 from fairmut.data.encoding import floats
 from fairmut.data.groups import BLANK
 from fairmut.data.incomplete import Incomplete
+from fairmut.data.schema import field_of, meant
 from fairmut.data.selection import Mask, matches, parts, require_present
 from fairmut.errors import InputError, listing, require_choice
 from fairmut.findings import Finding, doubt, note
@@ -48,6 +48,9 @@ class Recorded:
             _refuse_what_needs_labels(options)
         given = data
         data = with_kinds_settled(data, options, [name])
+        screening.require_one_row_each(data, name)
+        if options.cut is not None and (field := field_of(data, name)).holds_numbers:
+            options = replace(options, cut=field.number(options.cut))
 
         # 1. Set apart the rows that lack a decision, a label or a group. A decision was made also
         # where the outcome is neither of the named ones.
@@ -61,19 +64,22 @@ class Recorded:
         screening.require_enough_in_each_group(data)
         hidden = (*data.hide, name, *filter(None, [options.split_by, options.weights]))
         rows = AuditedRows.joining(data, further, options, hidden, [given])
-        is_known = rows.everyone.frame[name].notna()
-        splits = replace(rows.splits, training_rows=0)
-        rows = replace(rows, splits=splits, unscored=np.flatnonzero(~is_known))
+        seen = [column for column in hidden if column != name]
+        clusters, on_copies = copies.clusters(rows.everyone, seen, rows.splits.clusters)
 
         # 2. Decide on all rows at once, since a top share is one of all.
         learner = Learner(None, weights=options.weights)
-        known = rows.everyone.take(np.flatnonzero(is_known))
-        decisions = np.full(len(is_known), BLANK)
-        decisions[is_known] = _accepted(known, learner.weights_of(known), options)
+        decisions = _decisions(rows.everyone, learner.weights_of(rows.everyone), options)
+        splits = replace(rows.splits, clusters=clusters, training_rows=0)
+        rows = replace(rows, splits=splits, unscored=np.flatnonzero(decisions == BLANK))
 
-        findings = list(screening.on_the_roles(data, with_labels=has_labels))
-        if len(rows.unscored):
-            findings.append(note("rows_undecided", rows=len(rows.unscored), column=name))
+        findings = [
+            *screening.on_the_roles(data, with_labels=has_labels),
+            *rows.findings,
+            *on_copies,
+        ]
+        if blanks := rows.everyone.frame[name].isna().sum():
+            findings.append(note("rows_undecided", rows=blanks, column=name))
         findings += _on_the_decisions(data, decisions[: len(data)] == 1, options)
         findings += dependence.on_people(rows.everyone, rows.splits.clusters, rows.splits.tested)
         groups = AuditedGroups.of(rows, options)
@@ -91,9 +97,20 @@ def _used(data: Dataset, options: Options) -> list[Any]:
     return [name for name in data.frame if name in (data.target, data.protected, *named)]
 
 
-def _accepted(data: Dataset, weights: Any, options: Options) -> Mask:
+def _decisions(data: Dataset, weights: Any, options: Options) -> NDArray[np.intp]:
+    column = data.frame[options.decisions]
+    is_blank = column.isna().to_numpy()
+    if not (options.rule.top and is_blank.any()):
+        return np.where(is_blank, BLANK, _accepted(column, data, weights, options))
+    # A blank score may be the lowest or the highest, and so may push others out of the top.
+    _accepted(column.dropna(), data, None, options)  # it refuses what are no scores
+    scores = (numbers_again(column).astype(float).fillna(end) for end in (-np.inf, np.inf))
+    most, fewest = (_accepted(own, data, weights, options) for own in scores)
+    return np.where(is_blank | (most != fewest), BLANK, most)
+
+
+def _accepted(column: pd.Series, data: Dataset, weights: Any, options: Options) -> Mask:
     name = options.decisions
-    column = data.frame[name]
     ways = dict(accepted=options.accepted, threshold=options.cut, top=options.rule.top)
     given = [f"--{way}" for way, value in ways.items() if value is not None]
     if len(given) > 1:
@@ -107,7 +124,7 @@ def _accepted(data: Dataset, weights: Any, options: Options) -> Mask:
         )
 
     if options.accepted is not None:
-        wanted = grouping.meant(data, name, options.accepted)
+        wanted = meant(data, name, options.accepted)
         require_present("accepted", wanted, column, f"column {name!r}")
         return matches(column, wanted)
     column = numbers_again(column)
@@ -126,11 +143,7 @@ def _on_the_decisions(data: Dataset, accepted: Mask, options: Options) -> Iterat
     refused = data.frame[name][~accepted].unique()
     if options.cut is None and not options.rule and 1 < len(refused) <= 12:
         yield note("refusals_pooled", column=name, values=np.sort(np.asarray(refused, dtype=str)))
-    narrowing = getattr(data.origin, "narrowing", None)
-    if options.rule and (data.unprivileged is not None or (narrowing and narrowing.where)):
-        yield doubt("top_of_a_part")
-    reading = getattr(data.origin, "reading", None)
-    if reading and name in reading.bounded:
+    if field_of(data, name).notation.has_bounds:
         yield doubt("scores_are_bounds", column=name)
 
     if accepted.any() and not accepted.all() and name != data.target:

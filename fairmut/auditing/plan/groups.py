@@ -28,7 +28,7 @@ class AuditedGroups:
     sides: Grouping
     by: Grouping | None
     pooled: Grouping | None
-    """The protected values that a side pools, unless `by` judges them."""
+    """The protected values that a side pools, unless `by` holds them against the privileged one."""
     shown: Groups
     """The rows of `Audit.groups`, by side and protected value."""
     shown_codes: pd.DataFrame
@@ -79,7 +79,9 @@ class AuditedGroups:
             if starts[name] is not None:
                 labels = grouping.values_of(data, name, starts[name]).labels
                 findings.append(note("cut_into_bands", column=name, bands=labels))
-        is_needed = pooled.pairs and data.protected not in columns
+        if options.criteria.min_rows is not None and not columns:
+            findings.append(note("option_idle", flag="--min-rows", reason="there is no --by"))
+        is_needed = pooled.pairs and (data.protected not in columns or data.protected in reference)
         return cls(
             sides, by, pooled if is_needed else None, shown, shown_codes, kinds, examples, findings
         )

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from fairmut.auditing.plan.splits import TEST_SIZE
-from fairmut.data.dataset import Dataset, as_pandas, is_numeric, numbers_again
+from fairmut.data.dataset import Dataset, as_pandas
 from fairmut.data.incomplete import Incomplete
+from fairmut.data.schema import Schema
 from fairmut.data.times import order_of
-from fairmut.errors import InputError, listing
+from fairmut.errors import InputError
 from fairmut.findings import Finding, note
-from fairmut.io.respelling import respelt
+from fairmut.io.narrowing import Narrowing
 
 
 def latest_last(
@@ -40,31 +41,44 @@ def latest_last(
     return data.take(np.argsort(is_late, kind="stable")), int((~is_late).sum()), further
 
 
-def given_rows(data: Dataset, test: Any) -> tuple[Dataset, Incomplete, list[Finding]]:
-    """The complete test rows that have the data's roles, the incomplete ones, and any notes."""
-    findings = []
-    if isinstance(test, Dataset):
-        _require_same_roles(data, test)
-        findings += [note("on_the_test_file", text=n) for n in test.notes if n not in data.notes]
-        kept = _with_roles_of(data, test.frame)
-        dropped = test.dropped + kept.dropped
-        rows = test.with_frame(kept.frame)  # it knows the rows' numbers in their file
-        incomplete = test._incomplete
-    else:
-        rows = _with_roles_of(data, as_pandas(test))
-        dropped = rows.dropped
-        incomplete = rows._incomplete
-    if dropped:
-        findings.append(note("test_rows_dropped", rows=dropped))
-    return rows, incomplete, findings
+def given_rows(data: Dataset, test: Any) -> tuple[Dataset, list[Finding]]:
+    """The test rows with the data's filters and roles, and any notes on them."""
+    is_a_dataset = isinstance(test, Dataset)
+    frame = test.frame if is_a_dataset else as_pandas(test)
+    further = test._incomplete if is_a_dataset else Incomplete.of(frame[:0])
+    notes = [text for text in test.notes if text not in data.notes] if is_a_dataset else []
+    cells = Schema.of(data).columns_of(frame)
+    roles = Schema.of(data, [data.target, data.protected])
+    if is_a_dataset:
+        _require_same_roles(data, test, data.with_frame(roles.read(cells)))
+    if len(further):
+        cells = pd.concat(
+            [cells, Schema.of(data).columns_of(further.frame.reindex(columns=frame.columns))]
+        )
+
+    narrowing = Narrowing.of(data)
+    is_open = np.append(np.zeros(len(frame), dtype=bool), ~further.is_sure)
+    is_kept, is_unplaced = narrowing.placed(cells, notes, is_first=False)
+    cells = cells[is_kept].copy()
+    cells[list(roles)] = roles.read(cells)
+    rows = narrowing.dataset(cells, (is_open | is_unplaced)[is_kept], data._roles, notes)
+    rows._numbers = (
+        test._numbers if is_a_dataset else pd.Series(range(1, len(frame) + 1), frame.index)
+    )
+    if not further.is_current:
+        rows._incomplete = rows._incomplete.left_behind()
+    if dropped := max(rows.dropped, test.dropped if is_a_dataset else 0):
+        notes.append(f"{dropped:,} row(s) lack a label or a group, or are in neither group.")
+    return rows, [note("on_the_test_file", text=text) for text in dict.fromkeys(notes)]
 
 
 def appended(data: Dataset, further: pd.DataFrame) -> Dataset:
     """The data's rows and then these, as one table."""
     if not len(further):
         return data
-    columns = {name: _joined(name, column, further[name]) for name, column in data.frame.items()}
-    return data.with_frame(pd.DataFrame(columns).set_axis(data.frame.index.append(further.index)))
+    further = Schema.of(data).read(further)
+    more_categories = {n: further[n].dtype for n in data.frame.select_dtypes("category")}
+    return data.with_frame(pd.concat([data.frame.astype(more_categories), further]))
 
 
 def on_the_order(data: Dataset, order_by: Hashable, training_rows: int) -> Finding:
@@ -75,42 +89,12 @@ def on_the_order(data: Dataset, order_by: Hashable, training_rows: int) -> Findi
     return note("tested_on_the_latest", rows=len(data) - training_rows, column=order_by, ends=ends)
 
 
-def _with_roles_of(data: Dataset, frame: pd.DataFrame) -> Dataset:
-    if lacking := [name for name in data.frame if name not in frame]:
-        raise InputError(f"The test set lacks the column(s) {listing(lacking)}. Add them.")
-    roles = ("target", "favourable", "protected", "privileged", "unprivileged")
-    try:
-        return Dataset(frame[list(data.frame)], **{role: getattr(data, role) for role in roles})
-    except InputError as error:
-        raise InputError(f"In the test set: {error}") from error
-
-
-def _require_same_roles(data: Dataset, test: Dataset) -> None:
+def _require_same_roles(data: Dataset, test: Dataset, ours: Dataset) -> None:
+    """`ours` has the test's rows with the data's roles."""
     same_columns = (data.target, data.protected) == (test.target, test.protected)
-    ours = data.with_frame(test.frame)
-    if not (
-        same_columns
-        and np.array_equal(ours.is_favourable, test.is_favourable)
-        and np.array_equal(ours.is_privileged, test.is_privileged)
-    ):
+    is_known = ours.frame[[data.target, data.protected]].notna().all(axis="columns")
+    differs = (ours.is_favourable != test.is_favourable) | (
+        ours.is_privileged != test.is_privileged
+    )
+    if not same_columns or differs[is_known].any():
         raise InputError(f"The test set has other roles than the data: {test!r} against {data!r}.")
-
-
-def _joined(name: Hashable, train: pd.Series, test: pd.Series) -> pd.Series:
-    """One column of both, of the training rows' kind."""
-    if test.isna().all():
-        return train.reset_index(drop=True).reindex(range(len(train) + len(test)))
-    if is_numeric(train):
-        test = numbers_again(test)
-    if is_numeric(train) and not is_numeric(test):
-        raise InputError(
-            f"Column {name!r} holds numbers in the training rows, and in the test set "
-            f"{listing(test.dropna().unique(), 3)}. Give it one kind in both."
-        )
-    if not is_numeric(train):
-        test = respelt(test, train)
-    if isinstance(train.dtype, pd.CategoricalDtype):
-        new = pd.Index(test.dropna().unique()).difference(train.cat.categories, sort=False)
-        train = train.cat.add_categories(new) if len(new) else train
-        test = test.astype(train.dtype)
-    return pd.concat([train, test], ignore_index=True)

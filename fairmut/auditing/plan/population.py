@@ -154,7 +154,7 @@ class Population:
     def _lowest(self, wanted: NDArray[np.intp], seed: int) -> Mask:
         """The rows with the lowest lots, so many in each stratum."""
         lots = np.concatenate(
-            [np.random.default_rng([key, seed]).random(len(at))[at] for key, at in self._keys]
+            [np.random.default_rng([key, seed]).random(at.max() + 1)[at] for key, at in self._keys]
         )
         chosen = np.zeros(len(lots), dtype=bool)
         for stratum in np.flatnonzero(wanted):

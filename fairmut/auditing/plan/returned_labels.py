@@ -3,18 +3,16 @@
 import os
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from fairmut.auditing.plan.population import CHECK, ROW, SET, TRUE_LABEL, Population
-from fairmut.data.dataset import Dataset
+from fairmut.data.cells import fold, text_of
+from fairmut.data.dataset import is_numeric
+from fairmut.data.schema import field_of
 from fairmut.data.selection import parts
 from fairmut.errors import InputError, listing
 from fairmut.io import formats, reader
-from fairmut.io.cells import text_of
-from fairmut.io.options import Reading, fold
-from fairmut.io.rereading import labels_like
-from fairmut.io.respelling import respelt
+from fairmut.io.options import Reading
 
 
 def of(population: Population, rechecked: Any) -> tuple[pd.Series, pd.Series]:
@@ -28,7 +26,7 @@ def of(population: Population, rechecked: Any) -> tuple[pd.Series, pd.Series]:
     if is_file:
         rechecked = formats.table(reader.existing(rechecked), reading)
     if isinstance(rechecked, pd.DataFrame):
-        written = _by_number(population, rechecked.rename(columns=lambda name: fold(str(name))))
+        written = _by_number(population, rechecked.rename(columns=fold))
     elif isinstance(rechecked, pd.Series):
         written = rechecked.set_axis(_positions(population.index, rechecked.index))
     else:
@@ -39,16 +37,24 @@ def of(population: Population, rechecked: Any) -> tuple[pd.Series, pd.Series]:
 
     # We put a ' before text that a spreadsheet would run as a formula.
     written = written.astype(object).replace(r"^'(?=[-+=@])", "", regex=True)
-    filled = written.dropna()
-    filled = filled[[bool(text_of(label)) for label in filled]]
-    if is_file and len(filled):
-        try:
-            filled = labels_like(filled, data, reading).dropna().astype(object)
-        except InputError as error:
-            raise InputError(f"Among the rechecked labels: {error}") from error
-    if filled.empty:
+    try:
+        labels = (
+            field_of(data, data.target).read(written.rename(TRUE_LABEL), is_file=is_file).dropna()
+        )
+    except InputError as error:
+        raise InputError(f"Among the rechecked labels: {error}") from error
+    if labels.empty:
         raise InputError(f"No rechecked row has a label. Fill in the column {TRUE_LABEL!r}.")
-    return written, _known(filled, data)
+    target = data.frame[data.target]
+    takes_any_number = any(isinstance(part, pd.Interval) for part in parts(data.favourable))
+    if len(strays := labels[~labels.isin(target)]) and not (
+        takes_any_number and is_numeric(target)
+    ):
+        raise InputError(
+            f"The rechecked label(s) {listing(strays.unique(), 5)} are not among those of "
+            f"{data.target!r}: {listing(target.unique())}. Write one of these, or leave a blank."
+        )
+    return written, labels.astype(object)
 
 
 def _by_number(population: Population, table: pd.DataFrame) -> pd.Series:
@@ -101,20 +107,3 @@ def _positions(known: pd.Index, given: pd.Index) -> Any:
 def _as_texts(keys: pd.DataFrame) -> pd.Index:
     columns = (map(text_of, column.tolist()) for _, column in keys.items())
     return pd.Index([" ".join(row).removesuffix(".0") for row in zip(*columns, strict=True)])
-
-
-def _known(filled: pd.Series, data: Dataset) -> pd.Series:
-    """The labels, each spelt as the data has it."""
-    target = data.frame[data.target]
-    labels = respelt(filled, target).astype(object)
-    is_known = labels.isin(target.unique().tolist())
-    if any(isinstance(part, pd.Interval) for part in parts(data.favourable)):  # any number will do
-        numbers = pd.to_numeric(labels, errors="coerce")
-        is_known |= np.isfinite(numbers)
-        labels = numbers.astype(object).where(numbers.notna(), labels)
-    if not is_known.all():
-        raise InputError(
-            f"The rechecked label(s) {listing(labels[~is_known].unique(), 5)} are not among those "
-            f"of {data.target!r}: {listing(target.unique())}. Write one of these, or leave a blank."
-        )
-    return labels

@@ -18,9 +18,11 @@ from fairmut.data.dataset import Dataset, is_numeric, numbers_again
 from fairmut.data.encoding import floats
 from fairmut.data.groups import BLANK
 from fairmut.data.incomplete import Incomplete
+from fairmut.data.schema import with_truth_values
 from fairmut.data.selection import Mask, parts
 from fairmut.errors import InputError, require_choice
 from fairmut.findings import Finding, doubt, note
+from fairmut.io.narrowing import Narrowing
 from fairmut.operators.base import Rows, with_column
 from fairmut.seeding import is_trained
 
@@ -82,9 +84,13 @@ class AuditedRows:
         training_rows = None
         if options.test is not None:
             training_rows = len(data)
-            test, further, on_the_test_set = holdout.given_rows(data, options.test)
-            data = holdout.appended(data, test.frame)
+            try:
+                test, on_the_test_set = holdout.given_rows(data, options.test)
+                data = holdout.appended(data, test.frame)
+            except InputError as error:
+                raise InputError(f"In the test set: {error}") from error
             data = data.with_frame(data.frame.reset_index(drop=True))
+            further = test._incomplete
             labels = len(data) + np.arange(len(further))
             further = replace(further, frame=further.frame.set_axis(labels))
             given.append(test)
@@ -117,7 +123,7 @@ class AuditedRows:
             unscored=len(data) + np.arange(0 if further.is_current else len(further)),
             order_by=order_by,
             keeps_copies_together=bool(on_copies),
-            findings=[*findings, *on_copies, *on_leaks],
+            findings=[*findings, *rows.findings, *on_copies, *on_leaks],
         )
 
     @classmethod
@@ -146,7 +152,9 @@ class AuditedRows:
         labels = np.where(is_blank, BLANK, everyone.is_favourable)
         people = None if options.split_by is None else copies.of_people(everyone, options.split_by)
         splits = Splits(len(data), people, incomplete=len(further))
-        return cls(everyone, is_sure, labels, splits, hidden, given)
+        is_a_part = data.unprivileged is not None or Narrowing.of(data).where
+        findings = [doubt("top_of_a_part")] if options.rule.top and is_a_part else []
+        return cls(everyone, is_sure, labels, splits, hidden, given, findings=findings)
 
 
 def _settle_columns(
@@ -158,8 +166,9 @@ def _settle_columns(
     categorical = parts(options.categorical)
     for name in [*asked, *with_a_job]:
         require_choice("column", name, data.features.columns)
-    screening.require_enough_rows(data)
     screening.require_plain_cells(data)
+    screening.require_one_row_each(data)
+    screening.require_enough_rows(data)
 
     data = with_kinds_settled(data, options, [order_by])
 
@@ -172,7 +181,7 @@ def _settle_columns(
     known = standin.trained_columns(model, data, [*asked, *with_a_job]) or []
     data, unknown = standin.with_columns_of(model, data, [*asked, *with_a_job])
     hidden = tuple(dict.fromkeys([*asked, *unknown, *with_a_job]))
-    data = standin.with_truth_values(data, [name for name in known if name not in categorical])
+    data = with_truth_values(data, [name for name in known if name not in categorical])
     findings = screening.screen(data, hidden=hidden, keep=data.frame).findings
     if ids := screening.id_columns(data, exempt=[*hidden, *categorical]):
         findings.append(note("ids_kept", columns=ids))

@@ -122,10 +122,10 @@ def _groups_beyond(result: AuditTables, gaps: pd.DataFrame) -> str:
     limit = "a limit" if has_two_limits else limit_of(result)
 
     # Name a group that is behind, if there is one, and else say that it is ahead.
-    metric = METRICS[gaps["metric"].iloc[0]]
-    behind = gaps[gaps["estimate"] < metric.fair]
-    among = behind if len(behind) else gaps
-    row = among.loc[metric.size(among["estimate"]).idxmax()]
+    behind = gaps[gaps["estimate"] < [METRICS[name].fair for name in gaps["metric"]]]
+    among = (behind if len(behind) else gaps).to_dict("records")
+    row = max(among, key=lambda own: METRICS[own["metric"]].size(own["estimate"]))
+    metric = METRICS[row["metric"]]
     ahead = "" if len(behind) or metric.has_parts else f", who are ahead of {row['reference']}"
     which = f"{':' if len(gaps) == 1 else ', among them'} {row['group']}{ahead}"
     if 0 < len(behind) < len(gaps):

@@ -91,18 +91,16 @@ def _gap_unproven(limit: Limit, gap: Interval, meets: bool, sides: Pair) -> str:
 
 def _each_gap(gaps: pd.DataFrame) -> str:
     """Rows of `Audit.gaps`, the widest first."""
-    metric = METRICS[gaps["metric"].iloc[0]]
 
-    def how_far(gap: float) -> str:
-        if metric.is_ratio:
-            return f"a ratio of {gap:.2f} to"
-        if metric.has_parts:
-            return f"{points(gap)} from"
-        return f"{points(abs(gap))} {'ahead of' if gap > 0 else 'behind'}"
+    def how_far(row: Any) -> str:
+        if METRICS[row.metric].is_ratio:
+            return f"a ratio of {row.estimate:.2f} to"
+        if METRICS[row.metric].has_parts:
+            return f"{points(row.estimate)} from"
+        return f"{points(abs(row.estimate))} {'ahead of' if row.estimate > 0 else 'behind'}"
 
-    worst_first = gaps.sort_values("estimate", key=metric.size, ascending=False).itertuples()
-    listed = (f"{row.group} ({how_far(row.estimate)} {row.reference})" for row in worst_first)
-    return first_few(listed)
+    rows = sorted(gaps.itertuples(), key=lambda row: -METRICS[row.metric].size(row.estimate))
+    return first_few(f"{row.group} ({how_far(row)} {row.reference})" for row in rows)
 
 
 def _groups_not_judged(gaps: pd.DataFrame) -> str:
@@ -155,8 +153,8 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     ),
     "copies_kept_together": (
         "{rows:,} rows are copies of other rows, in the label and in all that the model sees but "
-        "IDs. That is more than chance explains, so each copy stays on the same side of every "
-        "split as its original."
+        "IDs. That is more than chance explains, so each counts as one with its original, and "
+        "stays on the same side of any split."
     ),
     "families_kept_together": (
         "{rows:,} rows have the index label, group and class of another row, as copies and "
@@ -201,7 +199,8 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     ),
     "top_of_a_part": (
         "--top has ranked only the rows that --unprivileged or --where have kept. If all rows "
-        "compete for the same places, give the lowest accepted score as --threshold instead."
+        "compete for the same places, give the lowest accepted score as --threshold instead. If "
+        "these compete alone, audit a table that has no others."
     ),
     "scores_are_bounds": (
         "Some cells of {column!r} give only a bound, such as <600, and were read as that number. "
@@ -214,7 +213,6 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     ),
     # The test set
     "on_the_test_file": "In the test set: {text}",
-    "test_rows_dropped": "{rows:,} test row(s) lack a label or a group, or are in neither group.",
     "tested_on_the_latest": (
         "The test set is the {rows:,} latest rows by {column!r}, from {ends[2]} to {ends[3]}. The "
         "training rows run from {ends[0]} to {ends[1]}. The model doesn't get that column."
@@ -246,8 +244,8 @@ SENTENCES: dict[str, str | Callable[..., str]] = {
     ),
     "test_rows_seen_in_training": (
         "{rows:,} of the {of:,} test rows are copies of training rows, or belong to the same "
-        "people. A model that remembers them looks fairer than it is. Take them out of the "
-        "test set."
+        "people. A model that remembers them looks fairer than it is. Take their rows out of the "
+        "test period or file, or use random splits with --split-by."
     ),
     # The model and its fits
     "not_repeatable": (

@@ -9,6 +9,7 @@ from fairmut.auditing.report import advice, fault_verdicts, headline, plots, sen
 from fairmut.auditing.report.notation import counted, name_of, with_interval
 from fairmut.auditing.report.people import Words
 from fairmut.auditing.tables import AuditTables
+from fairmut.errors import printable
 
 WIDTH = 80
 HEIGHT = 29
@@ -64,7 +65,7 @@ def fitted(lines: list[str], remarks: list[str], invocation: Invocation) -> str:
         else:
             left_out += 1
     rest = f"{counted(left_out, 'more note')} and " if left_out else ""
-    return "\n".join([*lines, f"{invocation.report} has {rest}all details."])
+    return printable("\n".join([*lines, f"{invocation.report} has {rest}all details."]))
 
 
 def wrapped(paragraphs: Iterable[str]) -> list[str]:

@@ -10,6 +10,7 @@ CURRENCIES = "$€£¥₹₩₽₺"
 MULTIPLIERS = {"k", "m", "mn", "mio", "bn", "tsd", "thousand", "million", "billion", "lakh"}
 
 PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+DIGIT = re.compile(r"\d")
 GROUPED_BY_POINTS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 SYMBOL = re.compile(rf"[{CURRENCIES}]\s*|\s*[{CURRENCIES}%]$")
 WORD = re.compile(r"^([A-Z]{3}) (?=[\d-])|(?<=[\d+])(?: ([^\W\d]+)|([^\W\d]{2,}))\.?$")
@@ -38,6 +39,9 @@ def parse(text: str) -> Number | None:
         if GROUPED_BY_POINTS.fullmatch(text):
             return Number(value, float(text.replace(".", "")))
         return Number(value, math.nan if "." in text else value)
+
+    if not (DIGIT.search(text) or SYMBOL.search(text)):
+        return None
 
     # Take off what is written around the digits, from the outside in.
     text = unicodedata.normalize("NFKC", text).replace("−", "-").removeprefix("'")
