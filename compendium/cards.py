@@ -11,7 +11,7 @@ from compendium.analysis import learners
 from compendium.analysis.names import join, runs
 from fairmut.engine.jobs import digest
 from fairmut.studies import Results, sources
-from fairmut.studies.planning import Folder, Plan
+from fairmut.studies.planning import Folder, Worklist
 
 NOTEBOOKS = {
     "blind": ["rq1_blind_mutation"],
@@ -43,7 +43,7 @@ def stored(card: str, results: Folder = None) -> dict[str, Results]:
     found = {}
     for study in NOTEBOOKS:
         paper, quick = (
-            Plan.of(study, card, s, results, None).results() for s in ("paper", "quick")
+            Worklist.of(study, card, s, results, None).results() for s in ("paper", "quick")
         )
         found[study] = quick if len(quick.table) and paper.table.empty else paper
     return found

@@ -17,12 +17,12 @@ import sklearn
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
-from fairmut import calling
 from fairmut.data.cells import fold
 from fairmut.data.dataset import Dataset, as_pandas, is_numeric
 from fairmut.data.encoding import floats
 from fairmut.data.schema import Field, Notation, Schema, with_truth_values
 from fairmut.errors import InputError, listing
+from fairmut.estimators import signatures
 from fairmut.learner import Learner
 from fairmut.models import FittedModel
 
@@ -62,7 +62,7 @@ class FinalModel(ClassifierMixin, BaseEstimator):
 
         needed = list(fitted.features(train.frame))
         model._groups = None
-        if fitted.groups_of and calling.decides_by_group(fitted.estimator):
+        if fitted.groups_of and signatures.decides_by_group(fitted.estimator):
             model._groups = set(fitted.groups_of(train.frame))
             groups = learner.by.band_starts if learner.by else [train.protected]
             needed += [name for name in groups if name not in needed]

@@ -17,9 +17,9 @@ from fairmut.data.dataset import Dataset
 from fairmut.data.encoding import floats
 from fairmut.data.selection import Mask
 from fairmut.errors import InputError
+from fairmut.estimators.cloning import deciding, fitted_parts, is_trained, seeded
 from fairmut.grouping import GroupNames
 from fairmut.models import FittedModel, Scores
-from fairmut.seeding import deciding, fitted_parts, is_trained, seeded
 
 
 @dataclass(frozen=True)

@@ -85,6 +85,8 @@ class Metric:
     """A gap's value where the groups fare alike. None for a score of performance."""
     differences: tuple[str, ...] = ()
     """The signed differences that are all 0 where this gap is fair."""
+    lower_is_better: bool = False
+    """For the people concerned, as with a rate of wrong refusals."""
 
     @property
     def is_ratio(self) -> bool:
@@ -113,6 +115,10 @@ class Metric:
         operands = self.operands(counts, group, reference)
         return self.formula(*(rate.of(matrices) for rate, matrices in operands))
 
+    def lead(self, gap: Any) -> Any:
+        """Below 0 if the group is behind its reference, and above 0 if it is ahead."""
+        return self.fair - gap if self.lower_is_better else gap - self.fair
+
     def size(self, gap: Any) -> Any:
         """How far a gap is from fair: its absolute value, or 1 - min(r, 1/r) for a ratio r."""
         if self.fair == 0:
@@ -132,8 +138,8 @@ def _larger_gap(recall: Any, their_recall: Any, fpr: Any, their_fpr: Any) -> Any
     return np.maximum(abs(recall - their_recall), abs(fpr - their_fpr))
 
 
-def _difference(name: str, title: str, rate: Rate) -> Metric:
-    return Metric(title, (rate,), operator.sub, range=(-1, 1), fair=0, differences=(name,))
+def _difference(name: str, title: str, rate: Rate, *, lower_is_better: bool = False) -> Metric:
+    return Metric(title, (rate,), operator.sub, (-1, 1), 0, (name,), lower_is_better)
 
 
 METRICS = {
@@ -151,6 +157,7 @@ METRICS = {
         _larger_gap,
         fair=0,
         differences=("eod", "fpr_difference"),
+        lower_is_better=True,
     ),
     "disparate_impact": Metric(
         "ratio of selection rates",

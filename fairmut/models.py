@@ -20,13 +20,13 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from fairmut import calling
 from fairmut.data.dataset import Dataset, confusion
 from fairmut.data.encoding import TableEncoder
 from fairmut.data.groups import Counts
 from fairmut.data.selection import Mask, Selection, matches, selects
 from fairmut.errors import InputError, listing, require_choice
-from fairmut.seeding import global_seed, seeded
+from fairmut.estimators import signatures
+from fairmut.estimators.cloning import global_seed, seeded
 
 Scores: TypeAlias = NDArray[np.float64]
 
@@ -181,7 +181,7 @@ class FittedModel:
 
     def _ask(self, method: str, frame: pd.DataFrame) -> Any:
         groups = partial(self.groups_of, frame) if self.groups_of else None
-        keywords = calling.for_prediction(self.estimator, method, groups=groups, seed=self.seed)
+        keywords = signatures.for_prediction(self.estimator, method, groups=groups, seed=self.seed)
         return getattr(self.estimator, method)(self.features(frame), **keywords)
 
 
@@ -207,9 +207,11 @@ def fit_in_place(
         has_two_values = train.frame[train.protected].nunique() == 2
         groups_of = partial(_sides, train.protected, None if has_two_values else train.privileged)
     fitted = FittedModel(estimator, labels, labels[1:], unseen, plain_text, groups_of, seed)
-    keywords = calling.for_fit(estimator, weights=weights, groups=partial(groups_of, train.frame))
+    keywords = signatures.for_fit(
+        estimator, weights=weights, groups=partial(groups_of, train.frame)
+    )
     taught = labels[train.is_favourable.astype(int)]
-    calling.keep_to_one_thread(estimator)
+    signatures.keep_to_one_thread(estimator)
     with global_seed(seed):
         estimator.fit(fitted.features(train.frame), taught, **keywords)
     # A frozen model keeps the classes that it had, and those may be all of the data's.
@@ -244,7 +246,7 @@ def two_labels(data: Dataset, model: Any) -> Any:
     is_fractional = any(isinstance(label, float) and label % 1 for label in labels)
     if is_fractional or not len(unfavourable) == len(favourable) == 1:
         labels = [False, True]
-    if calling.needs_zero_and_one(model):
+    if signatures.needs_zero_and_one(model):
         return np.array(labels if set(labels) == {0, 1} else [0, 1], dtype=int)
     return np.array(labels)
 

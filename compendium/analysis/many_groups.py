@@ -20,7 +20,7 @@ def census() -> tuple[pd.DataFrame, pd.DataFrame, float]:
     """The stored audit of ACS Income: its gaps, its breaking points and its pooled gap."""
     text = CENSUS.read_text(encoding="utf-8")
     stored = json.loads(text.replace("RAC1P=", "race=").replace("SEX=", "sex="))
-    gaps = pd.DataFrame(stored["gaps"]).astype({"rows_needed": "Int64"})
+    gaps = pd.DataFrame(stored["gaps"])
     return gaps, pd.DataFrame(stored["breaking_points"]), stored["baseline"]["estimate"]
 
 
@@ -42,8 +42,7 @@ def listed(gaps: pd.DataFrame) -> pd.DataFrame:
         row.group: {
             "rows": f"{row.rows:,}",
             "gap, in points": with_interval(row.estimate, row.low, row.high, "spd", 1),
-            "status": row.status
-            + ("" if pd.isna(row.rows_needed) else f", needs about {row.rows_needed:,} rows"),
+            "status": row.status,
         }
         for row in gaps.sort_values("estimate").itertuples()
     }

@@ -161,6 +161,9 @@ def audit(
     return carry_out(data, model, options_of(keywords, call="audit(data, model"))
 
 
+DEFAULTS = dict(audit.__kwdefaults__ or {})
+
+
 def carry_out(data: Dataset, model: Any, options: Options) -> Audit:
     if options.decisions is None:
         until = stages.deadline(options.max_minutes)
@@ -177,18 +180,16 @@ def options_of(
 ) -> Options:
     """From some keywords of `audit`, and the start of the Python `call` or a command's `words`."""
     keywords = repeatable(dict(keywords))
-    arguments = inspect.signature(audit).bind(None, **keywords)
-    arguments.apply_defaults()
+    inspect.signature(audit).bind(None, **keywords)  # it refuses an unknown one
     invocation = Command(words) if words else Call(call, _spelt_out(keywords))
-    return Options.of(arguments.arguments, invocation)
+    return Options(DEFAULTS | keywords, invocation)
 
 
 def _spelt_out(keywords: Mapping[str, Any]) -> dict[str, str]:
     """The keywords that differ from their defaults and may change the result."""
-    defaults = audit.__kwdefaults__ or {}
     spelt = {}
     for name, value in keywords.items():
-        if name not in ("out", "n_jobs", "progress") and repr(value) != repr(defaults[name]):
+        if name not in ("out", "n_jobs", "progress") and repr(value) != repr(DEFAULTS[name]):
             is_table = name == "test" or hasattr(value, "iloc")
             spelt[name] = name if is_table else getattr(value, "__name__", repr(value))
     return spelt

@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,7 @@ from fairmut.data.selection import parts
 from fairmut.engine import store
 from fairmut.engine.jobs import Row
 from fairmut.errors import InputError, listing
-from fairmut.repair import pipeline
+from fairmut.repair import registry
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -170,12 +170,12 @@ def _plans(data: Dataset, candidates: Mapping[str, Any], options: Options) -> di
     plans: dict[str, Plan] = {}
     for label, model in candidates.items():
         for repair in dict.fromkeys([None, *parts(options.repair)]):
-            mending = pipeline.resolve(repair, options.criteria.metric)
+            mending = registry.resolve(repair, options.criteria.metric)
             name = f"{label} + {mending.name}" if mending else str(label)
             if name in plans:
                 raise InputError(f"Two candidates would be named {name!r}. Rename one.")
             out = None if options.out is None else _folder_of(options.out, len(plans), name)
-            plans[name] = Plan.of(data, model, replace(options, repair=repair, out=out))
+            plans[name] = Plan.of(data, model, options.changed(repair=repair, out=out))
     if len(plans) < 2:
         raise InputError("A comparison needs two candidates. Add a --model, or a --repair.")
     # A named model is spared the ID columns, and so may find copies where another doesn't.
@@ -194,7 +194,7 @@ def _recorded(
         )
     data = copy.copy(data)
     data.hide += tuple(columns)  # so that no candidate's sample shows another's decisions
-    found = {str(n): Recorded.of(data, "logistic", replace(options, decisions=n)) for n in columns}
+    found = {str(n): Recorded.of(data, "logistic", options.changed(decisions=n)) for n in columns}
     if len(data.frame[columns].isna().drop_duplicates().T.drop_duplicates()) > 1:
         raise InputError(
             f"{listing(columns)} are blank in different rows, so they can't be paired. Keep the "

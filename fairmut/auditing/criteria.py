@@ -16,8 +16,6 @@ class Limit:
     metric: str
     most: float
     """The largest size that passes. For a ratio r, the size is 1 - min(r, 1/r)."""
-    as_ratio: bool = False
-    """Whether the user gave it as the smallest ratio that passes."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,7 @@ class Criteria:
         """The gate passes if all of them hold."""
         found = [] if self.limit is None else [Limit(self.metric, self.limit)]
         if self.min_ratio is not None:
-            found.append(Limit(RATIO, 1 - self.min_ratio, as_ratio=True))
+            found.append(Limit(RATIO, 1 - self.min_ratio))
         return found
 
     @property

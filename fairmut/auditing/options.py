@@ -1,73 +1,37 @@
 """All that the user can ask of an audit. The docstring of `audit` explains each option."""
 
 import os
-from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from collections.abc import Mapping
+from dataclasses import fields
+from types import SimpleNamespace
+from typing import Any
 
 from fairmut.auditing.criteria import Criteria
-from fairmut.auditing.faults import Faults
 from fairmut.auditing.invocation import Invocation
-from fairmut.data.selection import Selection
 from fairmut.errors import InputError, require_choice
-from fairmut.grouping import Bands
 from fairmut.learner import DecisionRule
 from fairmut.operators.base import check_seed
 
 
-@dataclass(frozen=True)
-class Options:
-    criteria: Criteria
-    rule: DecisionRule
-    faults: Faults | None
-    rates: Iterable[float] | None
-    worst_case: bool
-    hide: Iterable[Hashable]
-    categorical: Iterable[Hashable]
-    plain_text: bool
-    split_by: Hashable | None
-    by: Iterable[Hashable]
-    reference: Mapping[Hashable, Selection] | None
-    bands: Bands | None
-    aim: Mapping[Hashable, Selection] | None
-    test: Any
-    order_by: Hashable | None
-    weights: Hashable | None
-    repair: Any
-    rechecked: Any
-    decisions: Any
-    accepted: Selection | None
-    max_minutes: float | None
-    out: str | os.PathLike[str] | None
-    seed: int
-    n_jobs: int
-    scheduler: str | None
-    progress: bool
-    invocation: Invocation
-    cut: Any = None
-    """The `threshold` for recorded scores, which needn't be chances."""
+class Options(SimpleNamespace):
+    """It has an attribute for each keyword of `audit`, whose signature is the one list of them."""
 
-    @classmethod
-    def of(cls, keywords: Mapping[str, Any], invocation: Invocation) -> Self:
-        """From the keywords of `audit`, all of which must be there."""
+    def __init__(self, keywords: Mapping[str, Any], invocation: Invocation) -> None:
+        super().__init__(**keywords)
+        self.keywords = keywords
+        self.invocation = invocation
+        self.criteria = Criteria(**{own.name: keywords[own.name] for own in fields(Criteria)})
+        # The threshold for recorded scores needn't be a chance, so it is no part of a rule.
+        self.rule = DecisionRule(self.threshold if self.decisions is None else None, self.top)
+        self._check()
 
-        def taken_by(kind: type) -> dict[str, Any]:
-            return {f.name: keywords[f.name] for f in fields(kind) if f.name in keywords}
+    def changed(self, **changes: Any) -> "Options":
+        return Options({**self.keywords, **changes}, self.invocation)
 
-        criteria = Criteria(**taken_by(Criteria))
-        if keywords["decisions"] is None:
-            return cls(
-                criteria,
-                DecisionRule(**taken_by(DecisionRule)),
-                **taken_by(cls),
-                invocation=invocation,
-            )
-        rule = DecisionRule(top=keywords["top"])
-        return cls(
-            criteria, rule, **taken_by(cls), invocation=invocation, cut=keywords["threshold"]
-        )
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Options, (self.keywords, self.invocation)
 
-    def __post_init__(self) -> None:
+    def _check(self) -> None:
         check_seed(self.seed)
         require_choice("value of plain_text", self.plain_text, [True, False])
         for name in ("reference", "bands", "aim"):

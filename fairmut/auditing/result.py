@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from fairmut.auditing.folder import forget_outdated
-from fairmut.auditing.report import advice, fault_verdicts, headline, page, terminal
+from fairmut.auditing.report import advice, headline, page, terminal
 from fairmut.auditing.report.people import Words
 from fairmut.auditing.tables import AuditTables
 from fairmut.engine import store
@@ -39,7 +39,7 @@ class Audit(AuditTables):
         One row per group of `by`, or one for the unprivileged group: its `estimate` against its
         `reference`, from `low` to `high`, and the two rates. `status` is `within`, `beyond`,
         `probably beyond`, `unproven`, `too small` or `not judged`, by the limit or else by the
-        margin. `rows_needed` is about how many rows would show a group with no gap to be within it.
+        margin. Of the group's `rows`, the rate rests on `rows_counted`.
         The estimate lies from `least` to `most` wherever the rows with a blank cell fall.
     effects
         One row per mutant and group, with the `effect` on that group's gap, its `verdict` and any
@@ -77,11 +77,6 @@ class Audit(AuditTables):
 
     _train: Callable[[], FinalModel] | None = None
     _draw: Callable[..., pd.DataFrame] | None = None
-
-    @property
-    def finding(self) -> str:
-        """The result in a sentence."""
-        return fault_verdicts.finding(self)
 
     def final_model(self) -> FinalModel:
         """Train the audited procedure on all training rows, to be shipped.
@@ -167,7 +162,6 @@ class Audit(AuditTables):
         steps = advice.steps(self)
         true_scores, wrong_labels = self.true_scores, self.wrong_labels
         return {
-            "finding": self.finding,
             "baseline": plain(self.baseline),
             "true_scores": None if true_scores is None else plain(true_scores),
             "wrong_labels": None if wrong_labels is None else store.as_records(wrong_labels),

@@ -68,7 +68,7 @@ class Run(NamedTuple):
 
 def run(plans: Sequence[Plan], until: float) -> list[Run]:
     """The plans share the time `until` the deadline, and the columns that their faults strike."""
-    for warning in sentences.of(own for own in plans[0].findings if own.kind == "edited_labels"):
+    for warning in sentences.write(own for own in plans[0].findings if own.kind == "edited_labels"):
         warnings.warn(warning, stacklevel=4)
 
     with ExitStack() as stack:
@@ -190,13 +190,14 @@ def _report(fits: Counted, judgement: Judgement, findings: list[Finding], *secre
         effects=judgement.effects,
         scores=fits.table,
         evidence=evidence.table(training, plan.rows.hidden) if has_a_model else evidence.none(),
-        notes=sentences.of(findings, "note"),
-        doubts=sentences.of(findings, "doubt"),
-        objections=sentences.of(findings, "objection"),
+        notes=sentences.write(findings, "note"),
+        doubts=sentences.write(findings, "doubt"),
+        objections=sentences.write(findings, "objection"),
         settings=settings_of(plan),
         meanings={mutant.fault: mutant.meaning for mutant in plan.mutants},
         true_scores=judgement.true_scores,
         wrong_labels=plan.sample.wrong_labels(),
+        _criteria=judgement.criteria,
         _tipping=judgement.tipping_point,
         _findings=findings,
         _gated=judgement.gated,

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from fairmut.auditing.criteria import Criteria
 from fairmut.auditing.invocation import Invocation
 from fairmut.auditing.judge import breaking_points
 from fairmut.auditing.judge.gaps import SMALL
@@ -32,6 +33,7 @@ class AuditTables:
     true_scores: pd.DataFrame | None
     wrong_labels: pd.DataFrame | None
     # The rest is for the report alone.
+    _criteria: Criteria
     _tipping: TippingPoint | None
     _findings: list[Finding]
     _gated: pd.DataFrame
@@ -67,7 +69,7 @@ class AuditTables:
     @property
     def passed(self) -> bool | None:
         """Whether the gate is passed; None without a limit."""
-        if self.settings["limit"] is None and self.settings["min_ratio"] is None:
+        if not self._criteria.limits:
             return None
         if self.objections:
             return False
@@ -82,9 +84,7 @@ class AuditTables:
     def worst_off(self) -> pd.Series:
         """The row of `gaps` whose group is furthest behind. One too small to judge comes last."""
         gaps = self.gaps
-        # The lowest signed gap, or the highest of a gap that has no sign.
-        is_unsigned = METRICS[self.settings["metric"]].has_parts
-        behind = -gaps["estimate"] if is_unsigned else gaps["estimate"]
+        behind = METRICS[self.settings["metric"]].lead(gaps["estimate"])
         order = pd.DataFrame({"small": gaps["status"].isin(SMALL), "behind": behind})
         return gaps.loc[order.sort_values(["small", "behind"]).index[0]]
 

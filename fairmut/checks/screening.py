@@ -57,8 +57,8 @@ def on_the_roles(data: Dataset, *, with_labels: bool = True) -> Iterator[Finding
     for text in data.notes:
         yield note("from_the_reader", text=text)
     if data.dropped:
-        kind = "rows_dropped" if data.unprivileged is None else "rows_in_neither_group"
-        yield note(kind, rows=data.dropped)
+        also = "" if data.unprivileged is None else ", or are in neither group"
+        yield note("rows_dropped", rows=data.dropped, also=also)
     for role, name, selection, chosen in (
         ("unfavourable", data.target, data.favourable, data.is_favourable),
         ("unprivileged", data.protected, data.privileged, data.is_privileged),

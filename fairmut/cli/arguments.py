@@ -1,6 +1,7 @@
 """The commands and their flags."""
 
 import argparse
+from collections import Counter
 from typing import Any
 
 from fairmut._version import __version__
@@ -9,29 +10,19 @@ MODELS = "logistic (default), forest, boosting, svc, mlp, module:callable, or a 
 REPAIRS = "weights, group_weights, reweigh, guided, fair_smote, redistribute, or module:function"
 
 
-class _Last(argparse.Action):
-    """Stores a flag's value as usual, and remembers every value that it was given."""
-
-    def __call__(
-        self, parser: Any, args: argparse.Namespace, value: Any, flag: str | None = None
-    ) -> None:
-        setattr(args, self.dest, value)
-        if self.option_strings:
-            vars(args).setdefault("given", {}).setdefault(self.option_strings[0], []).append(value)
-
-
-class _Command(argparse.ArgumentParser):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        self.register("action", None, _Last)
+MANY: dict[str, Any] = dict(action="append", default=[])
 
 
 def repeated_flags(args: argparse.Namespace) -> list[str]:
     """A sentence for each flag that takes one value and was given several."""
+    flags = Counter(
+        word.partition("=")[0] for word in getattr(args, "words", []) if word.startswith("--")
+    )
+    values = {flag: vars(args).get(flag[2:].replace("-", "_")) for flag in flags if flags[flag] > 1}
     return [
-        f"{flag} takes one value and was given {len(values)}: the last, {values[-1]!r}, is used."
-        for flag, values in getattr(args, "given", {}).items()
-        if len(values) > 1
+        f"{flag} takes one value and was given {flags[flag]}: the last, {value!r}, is used."
+        for flag, value in values.items()
+        if not isinstance(value, list | bool | None)
     ]
 
 
@@ -53,9 +44,7 @@ def parser() -> argparse.ArgumentParser:
         epilog="Exit status: 0 done, 1 a limit or check failed, 2 bad input or no result.",
     )
     top.add_argument("--version", action="version", version=f"fairmut {__version__}")
-    commands = top.add_subparsers(
-        dest="command", required=True, metavar="COMMAND", parser_class=_Command
-    )
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
     _audit(commands.add_parser("audit", help="find the data flaws that break a model's fairness"))
     _compare(commands.add_parser("compare", help="audit several models or repairs side by side"))
     _repair(commands.add_parser("repair", help="write a mended training table"))
@@ -70,19 +59,14 @@ def _reproduce(command: argparse.ArgumentParser) -> None:
     add("--dataset", required=True, metavar="NAME", help="a benchmark set such as adult, or a card")
     add("--scale", default="paper", choices=["paper", "quick"], help="default: paper")
     add("--results", metavar="DIR", help="default: the checkout's results, else ./results")
-    add(
-        "--learner",
-        action="append",
-        metavar="NAME",
-        help="only this learner, or your own module:callable; repeat for several",
-    )
+    add("--learner", action="append", metavar="NAME", help="only these, or your module:callable")
     add("--check", type=int, metavar="N", help="retrain N stored rows drawn at random, and compare")
     _workers(command)
 
 
 def _workers(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("--jobs", type=int, default=-1, metavar="N", help="processes; default: one per core")
+    add("--jobs", dest="n_jobs", type=int, default=-1, metavar="N", help="default: one per core")
     add("--scheduler", metavar="ADDRESS", help="train on this Dask cluster instead")
 
 
@@ -98,11 +82,11 @@ def _file(command: argparse.ArgumentParser) -> None:
     add("--protected", metavar="COL", help="the column that gives each row's group")
     add("--privileged", action="append", metavar="V", help="the group compared against")
     add("--unprivileged", action="append", metavar="V", help="leave out rows in neither group")
-    add("--where", action="append", default=[], metavar="COL=V", help="keep only these rows")
+    add("--where", **MANY, metavar="COL=V", help="keep only these rows")
 
     add = command.add_argument_group("columns").add_argument
-    add("--hide", action="append", default=[], metavar="COL", help="keep it from the model")
-    add("--categorical", action="append", default=[], metavar="COL", help="its values are codes")
+    add("--hide", **MANY, metavar="COL", help="keep it from the model")
+    add("--categorical", **MANY, metavar="COL", help="its values are codes")
     add("--split-by", metavar="COL", help="keep rows that share it on one side of each split")
 
     add = command.add_argument_group("reading", "All are detected where possible.").add_argument
@@ -112,13 +96,13 @@ def _file(command: argparse.ArgumentParser) -> None:
     add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
     add("--skip-rows", type=int, default=0, metavar="N", help="lines above the table")
     add("--sheet", metavar="NAME", help="of a workbook")
-    add("--missing", action="append", default=[], metavar="TEXT", help="also means 'no value'")
-    add("--not-missing", action="append", default=[], metavar="TEXT", help="a value, such as NA")
+    add("--missing", **MANY, metavar="TEXT", help="also means 'no value'")
+    add("--not-missing", **MANY, metavar="TEXT", help="a value, such as NA")
 
 
 def _audit(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("--model", default="logistic", metavar="M", help=MODELS)
+    add("--model", metavar="M", help=MODELS)
     add("--repair", metavar="NAME", help=f"mend each training set: relabel, {REPAIRS}")
     add("--decisions", metavar="COL", help="judge this column's decisions, and train nothing")
     _auditing(command)
@@ -128,7 +112,7 @@ def _compare(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--model", action="append", metavar="M", help=f"{MODELS}; repeat for several")
     also = f"also try each model with this repair: relabel, {REPAIRS}; repeat for several"
-    add("--repair", action="append", default=[], metavar="NAME", help=also)
+    add("--repair", **MANY, metavar="NAME", help=also)
     add("--decisions", action="append", metavar="COL", help="a candidate's recorded decisions")
     _auditing(command)
 
@@ -140,13 +124,7 @@ def _repair(command: argparse.ArgumentParser) -> None:
     add("--out", required=True, metavar="FILE", help="a .csv or .parquet file for the mended table")
     add("--model", default="logistic", metavar="M", help=MODELS)
     add("--metric", default="spd", metavar="NAME", help="the gap to close; default: spd")
-    add(
-        "--by",
-        action="append",
-        default=[],
-        metavar="COL",
-        help="weigh each value; repeat for combinations",
-    )
+    add("--by", **MANY, metavar="COL", help="weigh each value; repeat for combinations")
     add("--threshold", type=float, metavar="P", help="the model accepts from this chance on")
     add("--top", type=float, metavar="SHARE", help="the model accepts this share of the rows")
     add("--seed", type=int, default=0, metavar="S", help="default: 0")
@@ -155,7 +133,6 @@ def _repair(command: argparse.ArgumentParser) -> None:
 def _auditing(command: argparse.ArgumentParser) -> None:
     """What `audit` and `compare` share."""
     _file(command)
-    many: dict[str, Any] = dict(action="append", default=[])
 
     add = command.add_argument_group("the system as it is deployed").add_argument
     add("--accepted", action="append", metavar="V", help="the values of --decisions that accept")
@@ -167,20 +144,17 @@ def _auditing(command: argparse.ArgumentParser) -> None:
     add("--order-by", metavar="COL", help="score on the latest 30%% of the rows")
 
     add = command.add_argument_group("more groups").add_argument
-    add("--by", **many, metavar="COL", help="judge each value; repeat for combinations")
-    add("--reference", **many, metavar="COL=V", help="the value that the others are compared with")
-    add("--bands", **many, metavar="COL=A,B", help="start a new band of numbers at A and at B")
-    add("--aim", **many, metavar="COL=V", help="strike these rows, not the unprivileged ones")
+    add("--by", **MANY, metavar="COL", help="judge each value; repeat for combinations")
+    add("--reference", **MANY, metavar="COL=V", help="the value that the others are compared with")
+    add("--bands", **MANY, metavar="COL=A,B", help="start a new band of numbers at A and at B")
+    add("--aim", **MANY, metavar="COL=V", help="strike these rows, not the unprivileged ones")
     add("--min-rows", type=int, metavar="N", help="don't judge a group with fewer scored rows")
 
     add = command.add_argument_group("faults").add_argument
-    add(
-        "--fault",
-        action="append",
-        metavar="NAME",
-        help="only this fault: a name, module:function, or none; repeat for several",
-    )
-    add("--rate", action="append", type=float, metavar="R", help="default: 0.01, 0.05, 0.1, 0.2")
+    only = "only this fault: a name, module:function, or none; repeat for several"
+    add("--fault", dest="faults", action="append", metavar="NAME", help=only)
+    usual = "default: 0.01, 0.05, 0.1, 0.2"
+    add("--rate", dest="rates", action="append", type=float, metavar="R", help=usual)
     add("--worst-case", action="store_true", help="add the edits that widen the gap most")
     add("--metric", default="spd", metavar="NAME", help="the gap to judge; default: spd")
     add("--margin", type=float, default=0.02, help="the smallest effect that counts; default: 0.02")

@@ -14,10 +14,10 @@ from typing import Any
 import cloudpickle
 
 from fairmut import models
-from fairmut.auditing.audit import carry_out, options_of
+from fairmut.auditing.audit import DEFAULTS, carry_out, options_of
 from fairmut.auditing.folder import OUTDATED
 from fairmut.auditing.options import Options
-from fairmut.auditing.plan.population import TRUE_LABEL
+from fairmut.auditing.recheck.population import TRUE_LABEL
 from fairmut.auditing.result import Audit
 from fairmut.cli import loading
 from fairmut.data.dataset import Dataset
@@ -27,16 +27,12 @@ from fairmut.errors import InputError
 from fairmut.io import writing
 from fairmut.io.rereading import read_like
 
-PASSED_ON = """worst_case metric margin limit tolerate min_ratio min_rows hide categorical
-    plain_text split_by by order_by threshold top weights repair rechecked
-    decisions accepted max_minutes out seed scheduler""".split()
-
 
 def run(args: Namespace) -> int:
     with stdout_to_stderr():
         check_outputs(args)
         data = loading.load(args)
-        result = carry_out(data, models.load(args.model), options(args, data))
+        result = carry_out(data, models.load(args.model or "logistic"), options(args, data))
         if args.recheck is not None:
             save_sample(result, args.recheck, Path(args.out))
         if args.save_model:
@@ -46,12 +42,12 @@ def run(args: Namespace) -> int:
 
 
 def options(args: Namespace, data: Dataset) -> Options:
-    keywords = {name: getattr(args, name) for name in PASSED_ON}
-    keywords |= dict(faults=args.fault, rates=args.rate, n_jobs=args.jobs, progress=True)
+    """A flag has the name of its keyword, and one that is left out has its default."""
+    given = {name: value for name, value in vars(args).items() if value is not None}
+    keywords = {name: given[name] for name in DEFAULTS if name in given} | {"progress": True}
     if args.decisions is None and args.threshold is not None:  # or its column says what it means
         with suppress(ValueError):
             keywords["threshold"] = float(args.threshold)
-    keywords |= dict(strict=args.strict is not False)
     keywords |= dict(test=None if args.test is None else read_like(args.test, data))
     keywords |= {
         flag: loading.by_column(args, flag, data) for flag in ("reference", "aim", "bands")
@@ -65,7 +61,7 @@ def check_outputs(args: Namespace) -> None:
         raise InputError("--strict says how surely a limit must hold. Add --limit or --min-ratio.")
     if args.recheck is not None and not args.out:
         raise InputError("--recheck writes its sample into the folder of --out. Name one.")
-    if args.decisions is not None and (args.save_model or "--model" in getattr(args, "given", {})):
+    if args.decisions is not None and (args.save_model or args.model):
         flag = "--save-model" if args.save_model else "--model"
         raise InputError(f"--decisions trains no model, so it can't take {flag}. Leave that out.")
     if not args.save_model:

@@ -4,8 +4,7 @@ import json
 import textwrap
 from argparse import Namespace
 
-from fairmut.auditing.report import sentences
-from fairmut.checks import dependence, evidence
+from fairmut.checks import dependence, evidence, sentences
 from fairmut.checks.screening import screen
 from fairmut.cli.loading import load
 from fairmut.data import summary
@@ -13,6 +12,7 @@ from fairmut.data.dataset import is_numeric
 from fairmut.data.selection import as_text
 from fairmut.engine.store import as_records
 from fairmut.errors import listing, printable
+from fairmut.findings import spell_out
 
 
 def run(args: Namespace) -> int:
@@ -30,7 +30,7 @@ def run(args: Namespace) -> int:
     groups = summary.groups(data).to_dict("index")
     flaws = evidence.table(data, [*hidden, *screened.set_aside])
     on_people = [] if args.split_by else dependence.on_people(data, None, slice(None))
-    notes = sentences.of([*screened.findings, *on_people])
+    notes = spell_out([*screened.findings, *on_people], sentences.SENTENCES)
     if args.json:
         found = {"rows": len(data), "dropped": data.dropped, **kinds, **groups}
         print(json.dumps(found | {"evidence": as_records(flaws), "notes": notes}, indent=2))

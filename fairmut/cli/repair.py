@@ -8,22 +8,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fairmut import metrics, models, standin
-from fairmut.auditing.report import sentences
-from fairmut.checks import screening
+from fairmut import metrics, models
+from fairmut.checks import screening, sentences
 from fairmut.checks.ids import landmarks
 from fairmut.cli import audit, loading
 from fairmut.data.dataset import Dataset
 from fairmut.engine import store
 from fairmut.errors import InputError, listing, printable, require_choice
-from fairmut.findings import note
-from fairmut.grouping import GroupNames
+from fairmut.findings import spell_out
 from fairmut.io import cards, writing
 from fairmut.io.rereading import cells_as_written
-from fairmut.learner import DecisionRule, Learner
+from fairmut.learner import DecisionRule
 from fairmut.models import Scores
 from fairmut.operators.base import differs
-from fairmut.repair import pipeline
+from fairmut.repair import registry
+from fairmut.repair.tuning import learner_for
 
 CHANGES = ["row", "change", "column", "old", "new"]
 
@@ -35,7 +34,7 @@ def run(args: Namespace) -> int:
         args.method = "group_weights"
     if args.by and args.method != "group_weights":
         raise InputError(f"The method {args.method} knows only the two sides. Leave out --by.")
-    if (args.threshold, args.top) != (None, None) and args.method not in pipeline.AIMED:
+    if (args.threshold, args.top) != (None, None) and args.method not in registry.AIMED:
         raise InputError(f"The method {args.method} takes no --threshold or --top. Leave it out.")
     for_groups = args.method == "group_weights"
     require_choice(
@@ -109,21 +108,12 @@ def _mended(
 ) -> tuple[Dataset, Scores | None, list[str]]:
     """The rows, with the columns in the user's order; any weights for them; and notes."""
     screening.require_enough_rows(data)
-    hide = [*data.hide, *args.hide, *filter(None, [args.split_by])]
-    ordered, unknown = standin.with_columns_of(model, data, hide)
-    is_named = isinstance(model, str)
-    screened = screening.screen(
-        data, hidden=hide, keep=args.categorical if is_named else data.frame
+    hide = [*args.hide, *filter(None, [args.split_by])]
+    rule = DecisionRule(args.threshold, args.top)
+    ordered, learner, findings = learner_for(
+        data, model, hide, args.by, rule, args.seed, args.categorical
     )
-    findings = screened.findings
-    if left_out := [name for name in unknown if name not in hide]:
-        findings.append(note("columns_unknown_to_the_model", columns=left_out))
-
-    groups = GroupNames.of(data, list(dict.fromkeys(args.by)), {}) if args.by else None
-    hidden = tuple(dict.fromkeys([*hide, *unknown, *screened.set_aside]))
-    learner = Learner.of(model, hidden, rule=DecisionRule(args.threshold, args.top), by=groups)
-    learner = learner.with_weights_tried(ordered, args.seed)
-    repair = pipeline.resolve(args.method, args.metric)
+    repair = registry.resolve(args.method, args.metric)
     assert repair is not None
     mended, weights = repair(ordered, learner, args.seed)
     in_the_users_order = data.frame.columns.intersection(mended.frame.columns, sort=False)
@@ -131,8 +121,8 @@ def _mended(
         mended.frame[in_the_users_order.union(mended.frame.columns, sort=False)]
     )
 
-    notes = list(sentences.of(findings))
-    if hidden:
+    notes = list(spell_out(findings, sentences.SENTENCES))
+    if hidden := learner.hide:
         notes.append(
             f"The table still has {listing(hidden)}, which the repair took to be hidden. Drop them "
             "before you train, or the gap may come back. The audit's --save-model does that."

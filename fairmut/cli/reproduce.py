@@ -20,7 +20,7 @@ def run(args: Namespace) -> int:
 
 def _run_one(study: str, args: Namespace) -> int:
     options = dict(scale=args.scale, results=args.results, learners=args.learner)
-    options |= dict(n_jobs=args.jobs, scheduler=args.scheduler)
+    options |= dict(n_jobs=args.n_jobs, scheduler=args.scheduler)
     if args.check is not None:
         return _report(studies.check(study, args.dataset, rows=args.check, **options))
     found = studies.reproduce(study, args.dataset, **options)

@@ -43,9 +43,6 @@ class Categories:
         texts = [*map(str, distinct.to_numpy(object)), "\0"]  # a text that no category has
         return cls(np.where(codes < 0, len(distinct), codes), texts)
 
-    def take(self, positions: Any) -> "Categories":
-        return Categories(self.codes[positions], self.texts)
-
 
 Column: TypeAlias = NDArray[np.float64] | Categories
 Table: TypeAlias = pd.DataFrame | Mapping[Hashable, Column]

@@ -92,38 +92,36 @@ ACS_NAMES: Names = {
     },
 }
 """By the census's key, for the codes that an audit may well be `by`. Race and sex are text."""
-RECIDIVISM: Names = {"two_year_recid": {0: "not arrested again", 1: "arrested again"}}
-WORKING_AGE = pd.Interval(25, 60, closed="both")
+
+# The roles that two sets share.
+Roles = dict[str, Any]
+INCOME: Roles = dict(target="income", favourable=">50K", protected="sex", privileged="Male")
+RECIDIVISM: Roles = dict(
+    target="two_year_recid",
+    favourable=0,
+    protected="race",
+    privileged="Caucasian",
+    names={"two_year_recid": {0: "not arrested again", 1: "arrested again"}},
+)
+BY_AGE: Roles = dict(favourable="yes", protected="age", privileged=pd.Interval(25, 60, "both"))
+ACS: Roles = dict(favourable=1, protected="RAC1P", privileged="White", names=ACS_NAMES)
 
 CATALOGUE = {
     "adult": Benchmark(
-        target="income",
-        favourable=">50K",
-        protected="sex",
-        privileged="Male",
+        **INCOME,
         checksum="e2aafb74d82a1a193b77a3a06f33d7a4578b62fe8fbbac08c71a506b5f814460",
     ),
     "compas": Benchmark(
-        target="two_year_recid",
-        favourable=0,
-        protected="race",
-        privileged="Caucasian",
+        **RECIDIVISM,
         checksum="064f1bff7d4fb313ff0d89f848954cb9afb602378f713353d8664ef82506be11",
-        names=RECIDIVISM,
     ),
     "compas-scores": Benchmark(
-        target="two_year_recid",
-        favourable=0,
-        protected="race",
-        privileged="Caucasian",
+        **RECIDIVISM,
         checksum="cc140b8f8be702d1af99dde921269a903e98e1c5a21396eba8294e24edecc1dc",
-        names=RECIDIVISM,
     ),
     "bank": Benchmark(
         target="deposit",
-        favourable="yes",
-        protected="age",
-        privileged=WORKING_AGE,
+        **BY_AGE,
         checksum="8ba104cfb1ecad8a9a52f5857ce8b8a3b11e3a5ed979bc120f424c26212d1034",
         download=Download(
             "bank-11162.csv",
@@ -137,9 +135,7 @@ CATALOGUE = {
     ),
     "bank-full": Benchmark(
         target="y",
-        favourable="yes",
-        protected="age",
-        privileged=WORKING_AGE,
+        **BY_AGE,
         checksum="9d8f1c64a4da17005e4eb3a75210862f31ddc88df5ac52f9d9febd9361861072",
         download=Download(
             "bank-full.csv",
@@ -159,17 +155,12 @@ CATALOGUE = {
         checksum="f796362c50491663a7779a0b09d9ba1a052b8d92e00b4703ea540ffacbc952d3",
     ),
     "kdd": Benchmark(
-        target="income",
-        favourable=">50K",
-        protected="sex",
-        privileged="Male",
+        **INCOME,
         checksum="647227fe9bda00ea7a55a3d7c330fdf0be7c03530fb12611ca3be21af894743c",
     ),
     "acs-income": Benchmark(
         target="PINCP",
-        favourable=1,
-        protected="RAC1P",
-        privileged="White",
+        **ACS,
         checksum="6fee5d239dc3cb675e2afff23a1cef78e8c4a485be3f446b308bab438bd83bec",
         download=Download(
             "acs-income.parquet",
@@ -177,13 +168,10 @@ CATALOGUE = {
             "050a84d27232b70c14992ce996c9cd04fa1c6eccc8e1394760b6de3e01de9fc5",
         ),
         parse=partial(_acs, quantities=("PINCP", "AGEP", "SCHL", "WKHP")),
-        names=ACS_NAMES,
     ),
     "acs-coverage": Benchmark(
         target="PUBCOV",
-        favourable=1,
-        protected="RAC1P",
-        privileged="White",
+        **ACS,
         checksum="2964fdba2f58b9a0ded1c470df8b22b1cb22f61c7f2e1bc621c94be3cddb1a39",
         download=Download(
             "acs-coverage.parquet",
@@ -191,7 +179,6 @@ CATALOGUE = {
             "f2f1baaf49673cd31d031633a709a97d8884bef8e92dbb4c9b346ddc95e1daab",
         ),
         parse=partial(_acs, quantities=("PUBCOV", "AGEP", "SCHL", "PINCP")),
-        names=ACS_NAMES,
     ),
     "student-judged": Benchmark(
         target="judged",

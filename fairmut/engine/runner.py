@@ -63,7 +63,9 @@ class Workers(ExitStack):
         # A worker has scikit-learn's default configuration, whatever the user has set here.
         attempt = functools.partial(_attempt, config=sklearn.get_config())
         outcomes = self._dispatch(attempt, jobs, until, self.cut_off)
-        yield from outcomes if progress is None else _shown(outcomes, progress, len(jobs))
+        if progress and not sys.stderr.isatty():  # a log gets this line in place of a bar
+            print(f"{progress}: {len(jobs):,} models to train.", file=sys.stderr, flush=True)
+        yield from tqdm(outcomes, progress, len(jobs), disable=None if progress else True)
 
     @functools.cached_property
     def data(self) -> Dataset | None:
@@ -74,21 +76,6 @@ class Workers(ExitStack):
         if self._scheduler is None:
             return functools.partial(_run_here, self.data, self._n_jobs)
         return self.enter_context(cluster.connect(self._scheduler, self.data))
-
-
-def _shown(outcomes: Iterator[Outcome], title: str, total: int) -> Iterator[Outcome]:
-    """A bar in a terminal. In a log, a plain line at the start, and one for each further minute."""
-    if sys.stderr.isatty():
-        yield from tqdm(outcomes, desc=title, total=total, unit="model", smoothing=0.05)
-        return
-    print(f"{title}: {total:,} models to train.", file=sys.stderr, flush=True)
-    start = last = time.monotonic()
-    for done, outcome in enumerate(outcomes, start=1):
-        yield outcome
-        if (now := time.monotonic()) - last >= 60:
-            left, last = (now - start) * (total - done) / done / 60, now
-            said = f"{title}: {done:,} of {total:,} done, about {left:,.0f} minute(s) left."
-            print(said, file=sys.stderr, flush=True)
 
 
 def _run_here(

@@ -6,10 +6,9 @@ import io
 import json
 import os
 import platform
-from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import pandas as pd
 from filelock import FileLock
@@ -22,42 +21,6 @@ FORMAT = 1
 LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "river")
 
 
-@dataclass
-class _Seen:
-    """What a writer has read of a file, so that its next look can start where this one ended."""
-
-    inode: int | None = None
-    header: bytes = b""
-    last_line: bytes = b""
-    end: int = 0
-    """The position after the last whole line."""
-    ids: set[bytes] = field(default_factory=set)
-
-    def is_start_of(self, file: BinaryIO) -> bool:
-        """Whether the file has only grown since.
-
-        The inode alone can't tell: truncating keeps it, and a new file may get a deleted one's.
-        """
-        if os.fstat(file.fileno()).st_ino != self.inode:
-            return False
-        file.seek(0)
-        if file.read(len(self.header)) != self.header:
-            return False
-        file.seek(self.end - len(self.last_line))
-        return file.read(len(self.last_line)) == self.last_line
-
-    def read_on(self, file: BinaryIO) -> None:
-        file.seek(self.end)
-        *lines, _torn = file.read().split(b"\n")
-        for line in lines:
-            self.last_line = line + b"\n"
-            self.end += len(self.last_line)
-            if self.header:
-                self.ids.add(line.partition(b",")[0])
-            else:
-                self.header = self.last_line
-
-
 class Store:
     """The rows in one CSV file, each under the id of its protocol.
 
@@ -68,7 +31,6 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._notes = path.with_suffix(".json")
-        self._seen = _Seen()
 
     def read(self) -> pd.DataFrame:
         """Every whole row, indexed by id."""
@@ -111,29 +73,16 @@ class Store:
         """Save a row made here and now from data with this checksum, unless its id is stored."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{self.path}.lock"):
-            self._catch_up()
-            if id_.encode() in self._seen.ids:
+            content = self._whole_lines()
+            if f"\n{id_},".encode() in content:
                 return
             row = {"id": id_, **row, "provenance": self._note(checksum)}
-            header = next(csv.reader([self._seen.header.decode("utf-8-sig")]))
-            if not set(row) <= set(header):
-                header += [name for name in row if name not in header]
-                replace(self.path, _widened(self._whole_lines(), header))
-                self._catch_up()
-            with self.path.open("r+b") as file:
-                file.truncate(self._seen.end)  # removes a torn last line
-                file.seek(0, os.SEEK_END)
+            old = next(csv.reader([io.BytesIO(content).readline().decode("utf-8-sig")]))
+            header = list(dict.fromkeys([*old, *row]))
+            if header != old or len(content) < self.path.stat().st_size:  # or its last line is torn
+                replace(self.path, _widened(content, header))
+            with self.path.open("ab") as file:
                 file.write(_lines([[cell(row.get(name)) for name in header]]))
-
-    def _catch_up(self) -> None:
-        """Read the lines added since the last look, or all of them if the file was rewritten."""
-        if not self.path.exists():
-            self._seen = _Seen()
-            return
-        with self.path.open("rb") as file:
-            if not self._seen.is_start_of(file):
-                self._seen = _Seen(inode=os.fstat(file.fileno()).st_ino)
-            self._seen.read_on(file)
 
     def _whole_lines(self) -> bytes:
         content = self.path.read_bytes() if self.path.exists() else b""

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Literal, TypeAlias
+from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -69,6 +69,8 @@ class Operator(ABC):
     rate: float
     group: Literal["privileged", "unprivileged"] | None = None
     label: Literal["favourable", "unfavourable"] | None = None
+    has_a_rate: ClassVar[bool] = True
+    """Whether `rate` may be varied."""
 
     def __post_init__(self) -> None:
         check_rate(self.rate)

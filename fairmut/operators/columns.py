@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ class ColumnOperator(Operator):
     """An operator on the column named by its first argument."""
 
     column: Hashable
+    needs_numbers: ClassVar[bool] = False
 
     def _values(self, data: Dataset) -> pd.Series:
         require_choice("column", self.column, data.frame.columns)
@@ -175,6 +177,7 @@ class Shift(ColumnOperator):
     """
 
     by: float = 1.0
+    needs_numbers = True
 
     def mutate(self, data: Dataset, rows: Rows, rng: np.random.Generator) -> Dataset:
         return self._add_deviations(data, rows, self.by, rng)
@@ -206,6 +209,7 @@ class Noise(ColumnOperator):
     """
 
     scale: float = 1.0
+    needs_numbers = True
 
     def mutate(self, data: Dataset, rows: Rows, rng: np.random.Generator) -> Dataset:
         return self._add_deviations(data, rows, self.scale * rng.standard_normal(len(rows)), rng)
@@ -232,6 +236,7 @@ class DropColumn(ColumnOperator):
     """
 
     rate: float = 1.0
+    has_a_rate = False
 
     def __post_init__(self) -> None:
         if self.rate != 1 or self.group or self.label:

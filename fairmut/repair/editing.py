@@ -10,9 +10,10 @@ from fairmut import metrics
 from fairmut.data.dataset import Dataset, confusion
 from fairmut.errors import require_choice
 from fairmut.guided.edits import Edits
-from fairmut.guided.search import FOLDS, Search
+from fairmut.guided.search import Search
 from fairmut.learner import Learner
 from fairmut.operators.base import check_rate, whole_rows
+from fairmut.repair.folds import held_out_decisions
 
 STEPS = 6
 """By first-order estimate, a round closes the model's first gap divided by this."""
@@ -127,9 +128,5 @@ def _extend(
 def _held_out_gap(search: Search, learner: Learner, count: int, seed: int) -> float:
     """The real model's cross-validated gap, trained with `count` edits and scored without."""
     data, edited = search.data, search.result(count).data
-    predicted = np.zeros(len(data), dtype=bool)
-    for fold in range(FOLDS):
-        held = search.fold == fold
-        fitted = learner.fit(edited.take(np.flatnonzero(~held)), seed)
-        predicted[held] = learner.decide(fitted, data.take(np.flatnonzero(held)), seed)
+    predicted = held_out_decisions(data, learner, None, search.fold, seed, edited)
     return float(metrics.METRICS[search.metric].of(confusion(data, predicted)))

@@ -5,10 +5,9 @@ from numpy.typing import NDArray
 
 from fairmut.data.dataset import Dataset
 from fairmut.data.selection import Mask
+from fairmut.guided.search import FOLDS as FOLDS
 from fairmut.learner import Learner
 from fairmut.models import Scores
-
-FOLDS = 3
 
 
 class GapLeftWarning(UserWarning):
@@ -26,11 +25,17 @@ def folds_of(strata: NDArray[np.intp], seed: int) -> NDArray[np.intp]:
 
 
 def held_out_decisions(
-    data: Dataset, learner: Learner, factors: Scores, fold: NDArray[np.intp], seed: int
+    data: Dataset,
+    learner: Learner,
+    factors: Scores | None,
+    fold: NDArray[np.intp],
+    seed: int,
+    edited: Dataset | None = None,
 ) -> Mask:
-    """Each row's decision, by a model trained on the other folds with these factors."""
+    """Each row's decision, by a model trained on the other folds with these factors or edits."""
     decided = np.empty(len(data), dtype=bool)
     for held in (fold == n for n in range(FOLDS)):
-        fitted = learner.fit(data.take(np.flatnonzero(~held)), seed, factors[~held])
+        train = (edited or data).take(np.flatnonzero(~held))
+        fitted = learner.fit(train, seed, None if factors is None else factors[~held])
         decided[held] = learner.decide(fitted, data.take(np.flatnonzero(held)), seed)
     return decided

@@ -23,11 +23,11 @@ FEWEST_ROWS = 30
 """Under a group's rate. With fewer, the tuning would follow noise."""
 STRONGEST = 6.0
 CLOSED = 0.004
-"""A gap is closed if it is this small, or within its standard error."""
+"""A gap is closed if it is this small or, among more than two groups, within its standard error."""
 WORTH_SAYING = 0.02
 
 
-class Standing(NamedTuple):
+class HeldOut(NamedTuple):
     """How each group fares in held-out decisions. The shape is (the metric's rates, groups)."""
 
     gaps: Any
@@ -37,10 +37,12 @@ class Standing(NamedTuple):
     overall: Any
 
 
-def tuned(data: Dataset, learner: Learner, metric: str, seed: int) -> Scores:
+def tuned(
+    data: Dataset, learner: Learner, metric: str, seed: int, *, by_side: bool = False
+) -> Scores:
     """Factors for the rows' weights. A warning names the gaps that they leave."""
     rates = METRICS[metric].rates
-    groups = _groups(data, learner, rates[0])
+    groups = _groups(data, None if by_side else learner.by, rates[0])
     own_weights = learner.weights_of(data)
     fold = folds_of(2 * groups.codes + data.is_favourable, seed)
     rows = np.array([_sizes(groups, rate.rests_on(data.is_favourable)) for rate in rates])
@@ -52,25 +54,25 @@ def tuned(data: Dataset, learner: Learner, metric: str, seed: int) -> Scores:
     strengths = np.zeros(len(groups.labels))
     gains = np.full(len(strengths), 0.8)
     last_shortfall = np.zeros(len(strengths))
-    tried: list[tuple[float, Scores, Standing]] = []
+    tried: list[tuple[float, Scores, HeldOut]] = []
     for _ in range(MOST_ROUNDS):
         # 1. See how the groups fare on rows that the model wasn't trained on. On its training rows,
         # a model that overfits would only repeat the labels.
         factors = _factors(data, groups, strengths, own_weights)
         decided = held_out_decisions(data, learner, factors, fold, seed)
-        if (
-            tried and not 0 < decided.mean() < 1
-        ):  # one decision for all has no gap, and is no repair
+        # One decision for all has no gap, and is no repair.
+        if tried and not 0 < decided.mean() < 1:
             break
-        standing = _standing(groups.count(data.is_favourable, decided, own_weights), rates, rows)
-        in_errors = np.where(is_tuned, ratio(abs(standing.gaps), standing.errors), 0)
-        tried.append((float(np.nansum(in_errors**2)), factors, standing))
-        if ((in_errors <= 1) | (abs(standing.gaps) <= CLOSED)).all():
+        held_out = _held_out(groups.count(data.is_favourable, decided, own_weights), rates, rows)
+        in_errors = np.where(is_tuned, ratio(abs(held_out.gaps), held_out.errors), 0)
+        tried.append((float(np.nansum(in_errors**2)), factors, held_out))
+        is_noise = in_errors <= (1 if len(strengths) > 2 else 0)
+        if (is_noise | (abs(held_out.gaps) <= CLOSED)).all():
             break
 
         # 2. How far is each group behind, in log odds? With two rates, both count alike.
-        halfway = (standing.overall + standing.gaps / 2).clip(0.02, 0.98)
-        shortfall = -standing.gaps.sum(axis=0) / (halfway * (1 - halfway)).sum(axis=0)
+        halfway = (held_out.overall + held_out.gaps / 2).clip(0.02, 0.98)
+        shortfall = -held_out.gaps.sum(axis=0) / (halfway * (1 - halfway)).sum(axis=0)
         shortfall = np.where(is_tuned, shortfall, 0)
 
         # 3. Step that way. The gain is halved after an overshoot, and grows where a step has
@@ -84,14 +86,19 @@ def tuned(data: Dataset, learner: Learner, metric: str, seed: int) -> Scores:
         last_shortfall = shortfall
 
     # The best round has the smallest gaps, each in its own standard errors (chi-square).
-    _, factors, standing = min(tried, key=lambda attempt: attempt[0])
-    _warn_of_gaps_left(groups, standing, is_tuned, metric)
+    _, factors, held_out = min(tried, key=lambda attempt: attempt[0])
+    _warn_of_gaps_left(groups, held_out, is_tuned, metric)
     return factors
 
 
-def _groups(data: Dataset, learner: Learner, rate: Rate) -> Groups:
+def tuned_for_the_sides(data: Dataset, learner: Learner, metric: str, seed: int) -> Scores:
+    """Whatever groups the learner has."""
+    return tuned(data, learner, metric, seed, by_side=True)
+
+
+def _groups(data: Dataset, by: grouping.GroupNames | None, rate: Rate) -> Groups:
     """The cells of `by`, or else the two sides. A value whose cells are all small is one group."""
-    starts = learner.by.band_starts if learner.by else {}
+    starts = by.band_starts if by else {}
     columns = {n: grouping.values_of(data, n, starts[n]) for n in starts if n in data.frame}
     if not columns:
         return Groups(data.is_privileged.astype(np.intp), side_labels(data))
@@ -125,15 +132,15 @@ def _factors(data: Dataset, groups: Groups, strengths: Any, own_weights: Scores 
     return np.asarray(factors * np.nan_to_num(ratio(before, after), nan=1)[groups.codes])
 
 
-def _standing(counts: Counts, rates: tuple[Rate, ...], rows: Any) -> Standing:
+def _held_out(counts: Counts, rates: tuple[Rate, ...], rows: Any) -> HeldOut:
     overall = np.array([[rate.of(counts.sum(axis=0))] for rate in rates])
     gaps = np.nan_to_num([rate.of(counts) for rate in rates] - overall)
-    return Standing(gaps, np.sqrt(overall * (1 - overall) / np.maximum(rows, 1)), overall)
+    return HeldOut(gaps, np.sqrt(overall * (1 - overall) / np.maximum(rows, 1)), overall)
 
 
-def _warn_of_gaps_left(groups: Groups, standing: Standing, is_tuned: Any, metric: str) -> None:
-    sizes = abs(standing.gaps)
-    left = np.where(sizes > np.maximum(WORTH_SAYING, 2 * standing.errors), sizes, 0).max(axis=0)
+def _warn_of_gaps_left(groups: Groups, held_out: HeldOut, is_tuned: Any, metric: str) -> None:
+    sizes = abs(held_out.gaps)
+    left = np.where(sizes > np.maximum(WORTH_SAYING, 2 * held_out.errors), sizes, 0).max(axis=0)
     if not left.any():
         return
     named = [

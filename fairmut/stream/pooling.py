@@ -61,7 +61,7 @@ def warn_of_hidden_gaps(by_value: pd.DataFrame, protected: Hashable, groups: Gro
             found.append(
                 f"The two sides' {metric.title} is {100 * abs(overall):.0f} points, but "
                 f"{protected}={by_value.index[widest]} is {abs(gap):.0f} points "
-                f"{'behind' if gap < 0 else 'ahead of'} the other side."
+                f"{'behind' if metric.lead(gap) < 0 else 'ahead of'} the other side."
             )
     if found:
         advice = "A side pools several values. The result's by_value has the counts of each."

@@ -43,7 +43,7 @@ Folder = str | os.PathLike[str] | None
 
 
 @dataclass(frozen=True)
-class Plan:
+class Worklist:
     """The jobs that a study asks for on one data set, and the store of their rows."""
 
     study: Study

@@ -15,7 +15,7 @@ from fairmut.engine.training import Trainer
 from fairmut.errors import InputError, require_choice
 from fairmut.studies import costs
 from fairmut.studies.own_learner import OWN_TOLERANCE, is_own
-from fairmut.studies.planning import Folder, Plan, declared
+from fairmut.studies.planning import Folder, Worklist, declared
 from fairmut.studies.sources import Named
 from fairmut.studies.study import Results
 
@@ -92,7 +92,7 @@ def reproduce(
             )
             failures += needed.failures
 
-    plan = Plan.of(study, dataset, scale, results, learners)
+    plan = Worklist.of(study, dataset, scale, results, learners)
     plan.report_stale()
     found = plan.results(failures)
     missing = {id_: job for id_, job in plan.wanted.items() if id_ not in found.table.index}
@@ -156,7 +156,7 @@ def check(
     """
     if rows < 1:
         raise InputError(f"The number of rows to check is 1 or more, not {rows}.")
-    plan = Plan.of(study, dataset, scale, results, learners)
+    plan = Worklist.of(study, dataset, scale, results, learners)
     stored = plan.store.read()
     plan.report_stale()
     ids = [id_ for id_ in plan.wanted if id_ in stored.index]

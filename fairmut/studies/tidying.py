@@ -5,12 +5,12 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from fairmut.auditing.report import sentences
-from fairmut.checks import screening
+from fairmut.checks import screening, sentences
 from fairmut.checks.ids import names_rows
 from fairmut.data.dataset import Dataset, is_numeric
 from fairmut.data.times import as_days
 from fairmut.errors import InputError, listing
+from fairmut.findings import spell_out
 
 
 def tidy(data: Dataset) -> tuple[Dataset, list[str]]:
@@ -57,7 +57,9 @@ def tidy(data: Dataset) -> tuple[Dataset, list[str]]:
     tidied.notes = data.notes
     tidied.dropped = data.dropped
 
-    choices = list(sentences.of(screening.screen(tidied, keep=list(frame)).findings))
+    choices = list(
+        spell_out(screening.screen(tidied, keep=list(frame)).findings, sentences.SENTENCES)
+    )
     choices += [f"Left out {listing(names)}, because {why}." for why, names in left_out.items()]
     if dates:
         choices.append(f"The dates in {listing(dates)} count as days since the earliest.")

@@ -10,7 +10,7 @@ from fairmut.checks import copies
 
 def found(data, hidden=()):
     clusters, findings = copies.clusters(data, hidden, None)
-    return clusters, list(sentences.of(findings))
+    return clusters, list(sentences.write(findings))
 
 
 def without_index(data):

@@ -203,7 +203,7 @@ def test_rows_that_are_left_out_or_misread_keep_a_pass_from_being_proven(run, tm
     by_value = ["--decisions=d", "--accepted=1"]
     assert not doubts(fair, *by_value)
     rare = fair.assign(k=fair["k"].mask(fair.index < 25, "z"), y=fair["y"].mask(fair.index < 25))
-    assert "Too small to judge: k=z" in doubts(rare, *by_value, "--by=k", "--metric=eod")
+    assert "or bring more of k=z" in doubts(rare, *by_value, "--by=k", "--metric=eod")
     no_loan = fair.assign(y=fair["y"].mask(refused, 2))
     no_loan.to_csv(tmp_path / "b.csv", index=False)
     words = ["audit", tmp_path / "b.csv", *PLAIN_FLAGS, *by_value, "--unfavourable=0"]

@@ -23,7 +23,7 @@ from support import PLAIN_ROLES, output_of, plain, spd, true_spd
 
 from fairmut import Dataset, audit, models, read
 from fairmut.auditing import stages
-from fairmut.repair import pipeline
+from fairmut.repair import registry
 
 OPTIONS = dict(
     metric=st.sampled_from(["eod", "equalized_odds", "disparate_impact", "ppv_difference"]),
@@ -129,7 +129,7 @@ def test_the_spelling_or_type_of_labels_groups_and_codes(chosen, labels, groups,
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("repair", [None, *pipeline.METHODS])
+@pytest.mark.parametrize("repair", [None, *registry.METHODS])
 @settings(max_examples=2)
 @given(chosen=options.filter(lambda chosen: chosen.get("metric") != "ppv_difference"))
 def test_a_weight_of_two_against_the_row_given_twice(repair, chosen):

@@ -19,14 +19,18 @@ ALONE = dict(faults=[])
     ("options", "passed", "words"),
     [
         (ALONE, None, "Measured. No limit was set"),
-        (ALONE | dict(limit=0.05), False, "is 32 points, against a limit of 5."),
-        (ALONE | dict(limit=0.5, strict=True), True, "Passed. The gap is shown to be within"),
+        (ALONE | dict(limit=0.05), False, "is 32 points, against the limit of 5 points."),
+        (ALONE | dict(limit=0.5, strict=True), True, "Passed. The gap is shown to meet the limit"),
         (BIAS | dict(limit=0.4, tolerate=0.5), False, "hold with 50% of label bias"),
         (BIAS | dict(limit=0.95, tolerate=0.5, strict=True), True, "up to 50% of label bias"),
-        (ALONE | dict(limit=0.1, metric="disparate_impact"), False, "against a minimum of 0.9"),
-        (ALONE | dict(min_ratio=0.8), False, "against a minimum of 0.8"),
-        (ALONE | dict(min_ratio=0.3), True, "rates is shown to be 0.3 or more"),
-        (ALONE | dict(min_ratio=0.8, limit=0.5), False, "against a minimum of 0.8"),
+        (
+            ALONE | dict(limit=0.1, metric="disparate_impact"),
+            False,
+            "against the minimum ratio of 0.9",
+        ),
+        (ALONE | dict(min_ratio=0.8), False, "against the minimum ratio of 0.8"),
+        (ALONE | dict(min_ratio=0.3), True, "shown to meet the minimum ratio of 0.3"),
+        (ALONE | dict(min_ratio=0.8, limit=0.5), False, "against the minimum ratio of 0.8"),
         (BIAS | dict(min_ratio=0.3, tolerate=0.5), False, "hold with 50% of label bias"),
     ],
 )
@@ -73,7 +77,7 @@ def test_a_strict_gate_adds_the_rows_own_error_to_a_faults_effect(data):
         audit(data, **BIAS, limit=between, tolerate=0.5, strict=s) for s in (False, True)
     )
     assert (lax.passed, lax.proven, strict.passed) == (True, False, False)
-    assert "under label_bias at 50%" in strict.doubts[0]
+    assert "with 50% of label_bias" in strict.doubts[0]
 
 
 def test_one_class_never_passes(data):
@@ -84,7 +88,7 @@ def test_an_undefined_gap_never_passes(data):
     data = data.take(np.flatnonzero(data.is_privileged | ~data.is_favourable))
     result = audit(data, faults="row_order", rates=[0.5], metric="eod", limit=1)
     assert result.passed is False
-    assert "undefined" in result.finding + result._repr_html_()
+    assert "undefined" in result.to_dict()["summary"][1]
 
 
 def test_the_tolerated_rate_is_tried(data):

@@ -1,7 +1,5 @@
 """Many groups and their intersections."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -67,14 +65,14 @@ def test_intervals_widen_with_the_number_of_groups(data):
     assert many["low"] < few["low"] < few["high"] < many["high"]
 
 
-def test_a_tiny_group_is_listed_with_the_rows_that_it_needs_and_blanks_are_counted(data):
+def test_a_tiny_group_is_listed_with_the_rows_that_count_and_blanks_are_counted(data):
     clan = np.array(["a", "b"], dtype=object)[np.arange(600) % 2]
     clan[:8], clan[8:50] = "tiny", None
     data = data.with_frame(data.frame.assign(clan=clan))
     result = audit(data, faults="row_order", rates=[0.5], by=["clan"], limit=0.9)
     gaps = result.gaps.set_index("group")
     assert gaps.loc["clan=tiny", ["rows", "status"]].tolist() == [8, "too small"]
-    assert gaps.at["clan=tiny", "rows_needed"] > 8
+    assert gaps.at["clan=tiny", "rows_counted"] == 8
     assert gaps.at["clan=(unknown)", "rows"] == 42
     assert result.effects.set_index("group").at["clan=tiny", "verdict"] == "inconclusive"
     assert not result.proven
@@ -106,7 +104,7 @@ def test_a_tolerated_fault_that_breaks_one_group_fails_the_gate():
     result = audit(data, faults="label_bias", rates=[0.7], **options)
     assert result.table.at[0, "within_limit"]
     assert result.passed is False
-    assert "group=9 under label_bias" in result.objections[0]
+    assert "group=9 with 70% of label_bias" in result.objections[0]
 
 
 def test_without_by_the_views_hold_the_two_sides(data):
@@ -264,7 +262,9 @@ def test_a_group_whose_estimate_is_beyond_the_limit_is_probably_beyond_and_leads
     result = selected_at(rates, rows, by=["g"], reference={"g": 1}, strict=False)
     assert result.gaps["status"].iloc[-1] == "probably beyond"
     assert (result.passed, result.proven) == (passed, False)
-    assert re.search("1 of 8 groups probably .*: people with g 9", result.to_dict()["summary"][0])
+    outcome, who, *_ = result.to_dict()["summary"]
+    assert "probably beyond the limit for 1 of 8 groups" in outcome
+    assert who.startswith("People with g 9")
 
 
 def test_a_value_that_is_spelt_like_the_blanks_is_a_group_of_its_own():

@@ -16,7 +16,7 @@ from support import case, case_model, people
 
 from fairmut import audit, models, operators
 from fairmut.data.encoding import TableEncoder
-from fairmut.seeding import seeded
+from fairmut.estimators.cloning import seeded
 
 BIAS = dict(faults=["label_bias"], rates=[0.5])
 SETTINGS = {}

@@ -14,7 +14,7 @@ from support import people
 
 from fairmut import Dataset, audit, datasets, models, operators
 from fairmut.auditing import faults, stages
-from fairmut.auditing.fit.ids import fingerprint
+from fairmut.auditing.fit.cache_keys import fingerprint
 from fairmut.auditing.fit.job import Experiment
 from fairmut.checks import screening
 from fairmut.studies.protocols.calibration import whole_audits
@@ -126,7 +126,7 @@ def test_split_by_keeps_a_person_on_one_side(data):
 
 def test_without_faults_the_baseline_stands_alone(data, tmp_path):
     result = audit(data, faults=[], out=tmp_path)
-    assert result.finding.endswith("No fault was tried.")
+    assert "We didn't test what flaws" in " ".join(result.to_dict()["summary"])
     assert (result.fits, len(result.breaking_points)) == (40, 0)
     assert "We planted each flaw" not in (tmp_path / "report.html").read_text()
 

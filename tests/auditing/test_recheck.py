@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 from support import PLAIN_FLAGS, PLAIN_ROLES, plain
 
 from fairmut import Dataset, audit, compare, read
-from fairmut.auditing.allocation import allocate
+from fairmut.auditing.recheck.allocation import allocate
 
 pytestmark = pytest.mark.usefixtures("few_repeats")
 CLEAN = plain(6000).assign(k=lambda rows: rows.index % 3, w=lambda rows: 1 + rows.index % 4)

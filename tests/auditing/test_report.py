@@ -11,7 +11,8 @@ from bs4 import BeautifulSoup
 from support import FLAGS, PLAIN_ROLES, people, plain
 
 import fairmut
-from fairmut import Dataset, audit, compare, datasets
+from fairmut import Dataset, audit, compare, datasets, metrics
+from fairmut.auditing import criteria
 from fairmut.auditing.invocation import Command
 from fairmut.auditing.report import terminal
 from fairmut.auditing.report.people import of_a_group
@@ -33,10 +34,10 @@ def test_the_first_screen_is_short_and_in_peoples_words(compas):
     page = compas._repr_html_()
     top = BeautifulSoup(page[page.index("</style>") : page.index("<svg")], "html.parser").get_text()
     assert len(top.split()) <= 150
-    assert "Failed. 6 of 17 groups" in top
+    assert "Failed. The gap is beyond the limit for 6 of 17 groups" in top
     assert re.search("African-American men are furthest behind: .*not arrested again.* 41%", top)
-    assert "1 of the 12 usual faults" in top
-    assert "Label bias at 20%" in top
+    assert "1 of the 12 usual ones" in top
+    assert re.search("is label bias: .* At 20%, it widens", top)
     prose = text_of(compas).partition("All scores")[0].replace("--fault label_bias", "")
     assert not re.search(r"race=|[^']label_bias|\d\.\d\d\d", prose)
     assert page.rindex("<details>") < page.rindex("Native American women")
@@ -80,8 +81,8 @@ def test_a_group_that_is_ahead_is_never_called_behind():
     frame = plain(4000)
     roles = PLAIN_ROLES | dict(privileged=0)
     result = audit(Dataset(frame, **roles), decisions="x", threshold=0, by=["g"], limit=0.1)
-    outcome, who, *_ = result.to_dict()["summary"]
-    assert "people with g 1, who are ahead of people with g 0" in outcome
+    who = result.to_dict()["summary"][1]
+    assert re.search(r"g=1 \(\d+ points ahead of g=0", result.objections[0])
     assert who.startswith("People with g 0 are behind")
 
 
@@ -90,7 +91,7 @@ def test_a_fault_that_leaves_a_group_open_is_not_settled():
     result = audit(data, faults="random_drop", rates=[0.2], by=["k"], margin=0.005, hide=["k"])
     large = result.effects["verdict"]
     assert (large == "inconclusive").any()
-    assert "1 fault could not be settled" in result.to_dict()["summary"][2]
+    assert "1 could not be settled" in result.to_dict()["summary"][2]
 
 
 @pytest.mark.usefixtures("few_repeats")
@@ -183,3 +184,16 @@ def test_a_comparison_says_which_to_take_and_links_to_each_report(tmp_path):
 def test_more_time_is_advised_when_it_ran_out():
     result = audit(people(), "forest", faults="label_bias", max_minutes=0.01, limit=0.9)
     assert result.to_dict()["steps"][0]["command"].endswith("max_minutes=1)")
+
+
+def test_a_metric_that_is_better_low_names_the_same_group_as_its_complement(monkeypatch):
+    wrong_refusals = metrics.Rate(metrics.FN, among=metrics.TP + metrics.FN)
+    fnr = metrics._difference("fnr", "gap in wrong refusals", wrong_refusals, lower_is_better=True)
+    monkeypatch.setitem(metrics.METRICS, "fnr", fnr)
+    monkeypatch.setattr(criteria, "GAPS", [*metrics.GAPS, "fnr"])
+    data = Dataset(plain(4000).assign(k=lambda rows: rows["g"] + rows.index % 2), **PLAIN_ROLES)
+    options = dict(decisions="x", threshold=0, by=["k"], limit=0.02)
+    ours, usual = (audit(data, metric=name, **options) for name in ("fnr", "eod"))
+    assert ours.worst_off["group"] == usual.worst_off["group"] == "k=0"
+    assert ours.to_dict()["summary"][:2] == usual.to_dict()["summary"][:2]
+    assert ours.objections == usual.objections

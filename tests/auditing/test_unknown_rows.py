@@ -81,7 +81,7 @@ def test_min_rows_does_not_set_aside_a_group_whose_decisions_are_blank():
     frame = TEST.assign(k=TEST.index % 3, d=1 * (TEST["z"] > 0))
     data = Dataset(blanked(frame, "d", (frame["k"] == 2) & (frame.index > 30)), **PLAIN_ROLES)
     result = audit(data, decisions="d", accepted=1, by=["k"], min_rows=100, limit=0.9)
-    assert "Too small to judge: k=2" in " ".join(result.doubts)
+    assert "or bring more of k=2" in " ".join(result.doubts)
 
 
 @pytest.mark.parametrize("column", ["y", "g", "k", "year"])
@@ -177,4 +177,4 @@ def test_a_group_without_labels_may_break_the_ratio_beside_another_metric():
         data, decisions="d", accepted=1, by=["k"], metric="eod", limit=0.5, min_ratio=0.8
     )
     assert "k=2 (a ratio of 0.00" in result.objections[0]
-    assert str(result).startswith("Failed. 1 of 2 groups")
+    assert str(result).startswith("Failed. The gap is beyond the limit for 1 of 2 groups")

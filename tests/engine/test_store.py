@@ -1,4 +1,3 @@
-import io
 import json
 import shutil
 from concurrent.futures import ProcessPoolExecutor
@@ -46,32 +45,6 @@ def test_a_new_column_widens_the_file(store):
     store.add("id3", {"value": 3, "note": "=1+1,\n2"}, checksum="data")
     assert store.read()["value"].tolist() == [0, 1, 2, 3]
     assert store.read().at["id3", "note"] == "'=1+1, 2"
-
-
-def test_adding_a_row_reads_only_what_is_new(store, monkeypatch):
-    other = Store(store.path)
-    for n in range(3, 100):
-        for writer in (store, other):
-            writer.add(f"id{n}", {"value": "x" * 10_000}, checksum="data")
-    sizes = []
-
-    class Counting(io.BufferedRandom):
-        def read(self, size=-1):
-            content = super().read(size)
-            sizes.append(len(content))
-            return content
-
-    def counting_open(path, *args, real_open=Path.open, **options):
-        if path == store.path:
-            return Counting(io.FileIO(path, "r+"))
-        return real_open(path, *args, **options)
-
-    monkeypatch.setattr(Path, "open", counting_open)
-    for n in range(100, 110):
-        for writer in (store, other):
-            writer.add(f"id{n}", {"value": n}, checksum="data")
-    assert 0 < sum(sizes) < store.path.stat().st_size / 10
-    assert pd.read_csv(store.path)["id"].tolist() == [f"id{n}" for n in range(110)]
 
 
 def test_a_writer_follows_a_header_that_another_has_widened(store):

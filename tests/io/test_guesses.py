@@ -34,7 +34,9 @@ def with_column(cells):
 
 
 def noted(data, *words):
-    return any(all(word in note for word in words) for note in sentences.of(screen(data).findings))
+    return any(
+        all(word in note for word in words) for note in sentences.write(screen(data).findings)
+    )
 
 
 def test_number_cells_of_a_workbook_are_never_parsed_again():

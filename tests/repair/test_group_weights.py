@@ -14,9 +14,9 @@ from support import PLAIN_FLAGS, PLAIN_ROLES
 from fairmut import Dataset, audit, repair
 from fairmut.data.encoding import TableEncoder
 from fairmut.learner import DecisionRule, Learner
-from fairmut.repair.tuning import GapLeftWarning
+from fairmut.repair.folds import GapLeftWarning
 
-pytestmark = pytest.mark.filterwarnings("ignore::fairmut.repair.tuning.GapLeftWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::fairmut.repair.folds.GapLeftWarning")
 
 
 def clans(rows, seed):

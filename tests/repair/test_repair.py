@@ -10,8 +10,8 @@ from fairmut import audit, metrics, repair
 from fairmut.auditing import stages
 from fairmut.data.encoding import TableEncoder
 from fairmut.learner import Learner
-from fairmut.repair import pipeline, sampling
-from fairmut.repair.tuning import GapLeftWarning
+from fairmut.repair import registry, sampling
+from fairmut.repair.folds import GapLeftWarning
 
 NEW_ROWS = people(20_000, seed=1)
 
@@ -40,7 +40,7 @@ def test_tuned_weights_close_the_gap_on_new_rows(model, metric):
     assert abs(after) < 0.04 < abs(gap(model, train, metric)) / 2
 
 
-@pytest.mark.filterwarnings("ignore::fairmut.repair.tuning.GapLeftWarning")
+@pytest.mark.filterwarnings("ignore::fairmut.repair.folds.GapLeftWarning")
 @pytest.mark.parametrize("by", [[], ["sex"]])
 def test_weights_are_tuned_on_rows_that_the_model_has_not_memorised(by):
     """On its own training rows, this model repeats the labels whatever their weights."""
@@ -96,7 +96,7 @@ def test_a_mended_pipeline_withstands_the_bias_that_breaks_the_plain_one():
     assert [r.table.at[0, "verdict"] for r in (plain, mended)] == ["fragile", "robust"]
 
 
-@pytest.mark.parametrize("method", pipeline.METHODS)
+@pytest.mark.parametrize("method", registry.METHODS)
 def test_every_named_repair_changes_what_the_model_learns(method, monkeypatch):
     monkeypatch.setattr(stages, "REPEATS", 2)
     plain, mended = (audit(people(), faults=[], repair=name) for name in (None, method))

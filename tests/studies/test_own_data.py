@@ -13,7 +13,7 @@ from support import ROOT
 from fairmut import datasets, metrics, studies
 from fairmut.engine.runner import Workers
 from fairmut.studies import costs, sources
-from fairmut.studies.planning import Plan
+from fairmut.studies.planning import Worklist
 from fairmut.studies.protocols import redistribution, thesis
 
 BAYES = "sklearn.naive_bayes:GaussianNB"
@@ -172,7 +172,7 @@ def test_the_cost_is_said_before_the_first_fit(tmp_path, monkeypatch, run):
     ],
 )
 def test_the_estimate_is_within_a_factor_of_3_of_the_stored_times(study, dataset):
-    plan = Plan.of(study, dataset, "paper", ROOT / "results", None)
+    plan = Worklist.of(study, dataset, "paper", ROOT / "results", None)
     spent = plan.results().table.groupby("learner")["seconds"].mean()
     expected = costs.estimate(plan.jobs, plan.study.costs, pd.DataFrame(), Workers(plan.data))
     ratios = np.array(

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairmut.auditing.fit import hints, ids
+from fairmut.auditing.fit import cache_keys, hints
 from fairmut.auditing.fit.job import Experiment
 from fairmut.auditing.plan.mutants import Mutant
 from fairmut.auditing.plan.plan import Plan
@@ -51,7 +51,7 @@ class Fits(Counted):
         super().__init__(plan)
         self._trainer = trainer
         self._experiment = Experiment.of(plan)
-        self._context = ids.context(plan)
+        self._context = cache_keys.context(plan)
         self._generation = 0
         """How many sets of stored fits with the same ids were found stale."""
 
@@ -139,7 +139,7 @@ class Fits(Counted):
         )
 
     def _baseline_jobs(self, repeats: int) -> dict[str, Job]:
-        mark = ids.fingerprint(self._experiment.by_recheck)
+        mark = cache_keys.fingerprint(self._experiment.by_recheck)
         jobs = self._jobs(BASELINE, self._experiment.baseline, repeats, mark)
         if self.plan.rows.splits.is_fixed:  # the estimate is then that of the user's own fit
             first, job = next(iter(jobs.items()))
@@ -147,7 +147,7 @@ class Fits(Counted):
         return jobs
 
     def _mutant_jobs(self, mutant: Mutant, repeats: int) -> dict[str, Job]:
-        mark = ids.fingerprint(mutant.operator)
+        mark = cache_keys.fingerprint(mutant.operator)
         work = self._experiment.mutant
         return self._jobs(mutant.key, work, repeats, mark, operator=mutant.operator)
 

@@ -9,8 +9,8 @@ from fairmut import models
 from fairmut.auditing.fit.fits import seeds_of
 from fairmut.auditing.fit.job import Experiment
 from fairmut.auditing.plan.plan import Plan
+from fairmut.estimators.cloning import untrained
 from fairmut.final_model import FinalModel
-from fairmut.seeding import untrained
 
 
 def final_model(plan: Plan, config: dict[str, object]) -> FinalModel:

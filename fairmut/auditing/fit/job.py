@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fairmut import metrics
 from fairmut.auditing.faults import Mutation
 from fairmut.auditing.fit import warm_start
-from fairmut.auditing.fit.fitter import Fitter, FromScratch
+from fairmut.auditing.fit.fitter import Fitter
 from fairmut.auditing.fit.logistic import Optimum
 from fairmut.auditing.fit.warm_start import WarmStart
 from fairmut.auditing.plan.plan import Plan, aimed_rows
@@ -25,7 +25,7 @@ from fairmut.errors import InputError
 from fairmut.learner import Learner
 from fairmut.operators import Operator
 from fairmut.operators.base import Rows, changed_rows, flipped_share
-from fairmut.repair.pipeline import Repair
+from fairmut.repair.registry import Repair
 
 
 class Split(NamedTuple):
@@ -89,11 +89,11 @@ class Experiment:
 
     def mutant(self, data: Dataset, *, split: int, seed: int, operator: Mutation) -> Row:
         own = self._prepared(data, split)
-        train, test = own.fitter.rows_for(operator)
+        train, test = own.fitter.train, own.fitter.test
         mutated, rows_drawn = self._mutated(train, operator, seed)
         if isinstance(operator, Operator):  # a lost column, say, is lost in the test rows too
             test = operator.on_test(test, seed=seed)
-        decisions = own.decisions(own.fitter.mutant(operator, mutated, test, seed))
+        decisions = own.decisions(own.fitter.mutant(mutated, test, seed))
         return {
             "rows": rows_drawn,
             "changed": int(not mutated.frame.equals(train.frame)),
@@ -137,20 +137,18 @@ class Experiment:
         is_scored = ~np.isin(rows, self.unscored)
         train, test = data.take(train_rows), data.take(rows)
         scored = test if is_scored.all() else data.take(rows[is_scored])
-        fitter: Fitter = FromScratch(self.learner, train, scored, self.repair)
+        fitter = Fitter(self.learner, train, scored, self.repair)
         if self.starts_warm:
             if kept.start is None:  # from one fixed split, whichever jobs this worker gets
                 kept.start = WarmStart(self.learner, *self.split(data, 0), near=None).optimum
-            fitter = WarmStart(self.learner, train, scored, near=kept.start, aim_columns=self.aim)
+            fitter = WarmStart(self.learner, train, scored, near=kept.start)
         kept.seed = seed
         kept.last = Split(fitter, rows, test, is_scored)
         return kept.last
 
     def _mutated(self, train: Dataset, operator: Mutation, seed: int) -> tuple[Dataset, int]:
         """The mutant, and how many rows were drawn for it."""
-        # The split is shared, so code that isn't ours gets a copy.
-        is_ours = type(operator) in warm_start.LOCAL
-        given = train if is_ours else train.with_frame(train.frame.copy())
+        given = train.with_frame(train.frame.copy())  # the split is shared by many fits
         if not isinstance(operator, Operator):
             mutant = operator(given, seed=seed)
             if not isinstance(mutant, Dataset):

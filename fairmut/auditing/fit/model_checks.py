@@ -11,11 +11,11 @@ import pandas as pd
 from sklearn.base import is_classifier
 from sklearn.frozen import FrozenEstimator
 
-from fairmut import calling, seeding
-from fairmut.auditing.fit import original
-from fairmut.auditing.fit.original import PilotFit
+from fairmut.auditing.fit import trained_model
+from fairmut.auditing.fit.trained_model import PilotFit
 from fairmut.data.dataset import Dataset
 from fairmut.errors import InputError
+from fairmut.estimators import cloning, signatures
 from fairmut.findings import Finding, doubt, note
 from fairmut.grouping import Grouping
 from fairmut.models import FittedModel
@@ -53,7 +53,7 @@ def run(own_model: Any, pilot: PilotFit, demands: Demands) -> list[Finding]:
     learner = pilot.learner
     findings = []
     ignores_its_data = any(
-        map(_is_frozen_classifier, seeding.deciding(seeding.parts_of(own_model)))
+        map(_is_frozen_classifier, cloning.deciding(cloning.parts_of(own_model)))
     )
     is_repeatable = _is_alike(pilot, learner.fit(pilot.train, pilot.seed))
 
@@ -76,19 +76,19 @@ def run(own_model: Any, pilot: PilotFit, demands: Demands) -> list[Finding]:
 
     # 2. Do weights reach it? One that learns nothing needs none.
     if learner.draws_rows and learner.weights is not None and not ignores_its_data:
-        if not calling.names_weights(own_model):
+        if not signatures.names_weights(own_model):
             raise InputError(NO_WEIGHTS)
-        findings.append(doubt("own_weights_drawn"))
+        findings.append(doubt("weights_drawn"))
     elif learner.draws_rows and not ignores_its_data:
-        findings.append(note("repair_weights_drawn"))
+        findings.append(note("weights_drawn"))
 
     # 3. If it was trained before, are its copies like it?
-    is_trained = seeding.is_trained(own_model)
+    is_trained = cloning.is_trained(own_model)
     if is_trained and is_repeatable and not _is_copied(pilot, own_model):
         raise InputError(NOT_COPIED)
     # A stateless first step counts as trained too, so it is the classifier that must be.
-    if seeding.is_trained(calling.last_step(own_model)[1]) or _can_decide(own_model, pilot):
-        findings += original.compare(own_model, pilot, demands.metrics, demands.groupings)
+    if cloning.is_trained(signatures.last_step(own_model)[1]) or _can_decide(own_model, pilot):
+        findings += trained_model.compare(own_model, pilot, demands.metrics, demands.groupings)
     return findings
 
 
@@ -105,7 +105,7 @@ def _columns_with_unknown_values(models: list[Any], pilot: PilotFit) -> list[Has
     """Those in which an encoder waits for other values than it gets, such as True for 'True'."""
     rows = pilot.fitted.features(pilot.train.frame)
     found: list[Hashable] = []
-    for part in seeding.fitted_parts(models):
+    for part in cloning.fitted_parts(models):
         names, known = vars(part).get("feature_names_in_", ()), vars(part).get("categories_", ())
         for name, categories in zip(names, known, strict=False):
             if name in rows:
@@ -124,8 +124,8 @@ def _is_alike(pilot: PilotFit, other: FittedModel) -> bool:
 
 def _is_copied(pilot: PilotFit, trained: Any) -> bool:
     """Whether the trained model, trained again as it is, ends where its untrained copy does."""
-    whole = seeding.with_seed(copy.deepcopy(trained), pilot.seed)
-    for part in seeding.parts_of(whole):
+    whole = cloning.with_seed(copy.deepcopy(trained), pilot.seed)
+    for part in cloning.parts_of(whole):
         if vars(part).get("warm_start"):  # its copy rightly starts cold
             part.warm_start = False
     return _is_alike(pilot, pilot.learner.fit_in_place(whole, pilot.train, pilot.seed))

@@ -7,12 +7,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from fairmut import calling
 from fairmut.auditing.fit import hints, model_checks, transfer
 from fairmut.auditing.fit.fits import seeds_of
 from fairmut.auditing.fit.job import Experiment
 from fairmut.auditing.fit.model_checks import Demands, shuffled
-from fairmut.auditing.fit.original import PilotFit
+from fairmut.auditing.fit.trained_model import PilotFit
 from fairmut.auditing.plan.plan import Plan
 from fairmut.auditing.tally import DistinctScores
 from fairmut.data.dataset import Dataset, is_numeric
@@ -20,6 +19,7 @@ from fairmut.data.selection import Mask
 from fairmut.engine.jobs import Job, Row
 from fairmut.engine.runner import Workers
 from fairmut.errors import RunError
+from fairmut.estimators import signatures
 from fairmut.findings import Finding, note
 from fairmut.grouping import Grouping
 from fairmut.learner import Learner
@@ -131,7 +131,7 @@ def _unscorable(data: Dataset, experiment: Experiment, fitted: FittedModel) -> R
 
     with_group, without = further[has_a_group], further[~has_a_group]
     refused = [rows for rows in (with_group, without) if len(rows) and not can_decide(rows)]
-    if calling.decides_by_group(fitted.estimator):
+    if signatures.decides_by_group(fitted.estimator):
         refused.append(without)
     return np.unique(np.concatenate([experiment.unscored, *refused]))
 

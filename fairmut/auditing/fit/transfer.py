@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from fairmut import intervals, models
-from fairmut.auditing.fit.original import PilotFit
+from fairmut.auditing.fit.trained_model import PilotFit
 from fairmut.auditing.plan.splits import Splits
 from fairmut.data.dataset import confusion, side_labels
 from fairmut.data.groups import Counts

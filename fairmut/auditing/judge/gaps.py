@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from fairmut.auditing.criteria import RATIO, Criteria, Limit
 from fairmut.auditing.judge import limits, scores, unknown
 from fairmut.auditing.judge.effects import ALPHA, EffectTest, Verdict
 from fairmut.auditing.judge.limits import BEYOND, UNPROVEN, Gaps
-from fairmut.auditing.judge.true_labels import TrueCounts
+from fairmut.auditing.recheck.true_labels import TrueCounts
 from fairmut.auditing.tally import REPEATS, PairCounts
 from fairmut.checks.screening import FEWEST_ROWS
 from fairmut.data.groups import Counts
@@ -97,7 +96,7 @@ class PairGaps:
     def table(self) -> pd.DataFrame:
         """The table `Audit.gaps`, with one row per pair."""
         rows = [self._row(pair, status) for pair, status in enumerate(self.statuses(self.gaps))]
-        return pd.DataFrame(rows).astype({"rows_needed": "Int64"})
+        return pd.DataFrame(rows)
 
     @cached_property
     def gravest(self) -> pd.DataFrame:
@@ -229,13 +228,6 @@ class PairGaps:
         if not (self.is_judged[pair] and (self.is_asked_for[pair] or shows_harm)):
             status = NOT_JUDGED
 
-        needed = 0
-        if status in (TOO_SMALL, UNPROVEN, PROBABLY_BEYOND):
-            # Only some of a group's rows count towards its rate. With none, we guess a quarter.
-            share_counted = fewest_by_side[0] / rows if fewest_by_side[0] else 1 / 4
-            needed = _roughly(
-                _rows_to_prove(self.bounds, reference_rate, self.alpha) / share_counted
-            )
         reach = unknown.reach(self.pooled(pair, name), self.counts.under(name).unknown[pair], name)
         return {
             "group": self.counts.pairs[pair].label,
@@ -246,7 +238,7 @@ class PairGaps:
             "status": status,
             "rate": float(rate),
             "reference_rate": float(reference_rate),
-            "rows_needed": needed if needed > rows else None,
+            "rows_counted": int(fewest_by_side[0]),
             "least": float(gaps[name].estimate + reach.low),
             "most": float(gaps[name].estimate + reach.high),
         }
@@ -282,17 +274,3 @@ def _rows_under(rate: Rate, tested: Counts, counts: Counts) -> Any:
         return tested[:, rate.classes].sum(axis=1)
     share = ratio(rate.fraction(counts)[1], counts.sum(axis=(-2, -1)))
     return np.nan_to_num(share) * tested.sum(axis=1)
-
-
-def _rows_to_prove(bounds: list[Limit], rate: float, alpha: float) -> float:
-    """With so many rows under its rate, a group with no gap would be shown within the limits."""
-    rate = float(np.clip(np.nan_to_num(rate, nan=0.5), 0.05, 0.95))
-    reach = min(
-        limit.most * rate if METRICS[limit.metric].is_ratio else limit.most for limit in bounds
-    )
-    z = special.ndtri(1 - alpha / 2)
-    return float(max(FEWEST_ROWS, z**2 * rate * (1 - rate) / max(reach, 0.001) ** 2))
-
-
-def _roughly(count: float) -> int:
-    return int(float(f"{count:.2g}"))

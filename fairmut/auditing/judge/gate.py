@@ -95,8 +95,7 @@ def on_the_two_sides(
         if at_the_estimate == BEYOND:
             yield objection("gap_beyond", limit=limit, gap=gap.estimate, sides=pair)
         if limits.status(limit, gap) == UNPROVEN and not math.isnan(gap.estimate):
-            meets = at_the_estimate == WITHIN
-            yield doubt("gap_unproven", limit=limit, gap=gap, meets=meets, sides=pair)
+            yield doubt("gap_unproven", limit=limit, gap=gap, sides=pair)
 
     if len(failed):
         yield objection("faults_not_withstood", mutants=failed)
@@ -115,13 +114,14 @@ def on_the_groups(family: PairGaps, under_faults: pd.DataFrame) -> Iterator[Find
     def first_mutants_that_leave(status: str) -> pd.DataFrame:
         return under_faults[under_faults["status"] == status].drop_duplicates("judged")
 
+    judged = (gaps["status"] != NOT_JUDGED).sum()
     # Each group is named once, for the gravest thing that is known of it.
     if len(groups_that_are(BEYOND)):
-        yield objection("groups_beyond", gaps=gaps[gaps["status"] == BEYOND])
+        yield objection("groups_beyond", gaps=gaps[gaps["status"] == BEYOND], of=judged)
     probably = gaps[gaps["status"] == PROBABLY_BEYOND]
     if len(probably):
         fails = any(map(family.is_beyond_on_its_own, probably.index))
-        yield (objection if fails else doubt)("groups_probably_beyond", gaps=probably)
+        yield (objection if fails else doubt)("groups_probably_beyond", gaps=probably, of=judged)
     broken = first_mutants_that_leave(BEYOND)
     broken = broken[
         ~broken["judged"].isin([*groups_that_are(BEYOND), *groups_that_are(NOT_JUDGED)])

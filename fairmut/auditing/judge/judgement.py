@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from fairmut.auditing.criteria import RATIO, Criteria
-from fairmut.auditing.judge import cautions, gate, labels, standing, tipping
+from fairmut.auditing.judge import cautions, gate, label_errors, standing, tipping
 from fairmut.auditing.judge.breaking_points import by_fault_table
 from fairmut.auditing.judge.effects import ALPHA, EffectTest
 from fairmut.auditing.judge.gaps import NOT_JUDGED, GapsToTheTop, PairGaps
@@ -51,7 +51,7 @@ class Judgement:
 
     def is_settled(self, place: int) -> bool:
         """Whether more repeats of the mutant at this place are of no use."""
-        return standing.of(place, self.tally, self.sides, self.families).settled
+        return standing.assess(place, self.tally, self.sides, self.families).settled
 
     @cached_property
     def baseline(self) -> pd.DataFrame:
@@ -70,7 +70,7 @@ class Judgement:
 
     def importance(self) -> Any:
         """For a recheck, by group and recorded label: what one wrong label does to the gaps."""
-        return labels.importance(self._in_the_metric)
+        return label_errors.importance(self._in_the_metric)
 
     @property
     def gaps(self) -> pd.DataFrame:
@@ -133,7 +133,7 @@ class Judgement:
                 yield from gate.on_pooled_values(family, self.tally.protected)
             tolerated = [place for place, own in enumerate(self._standings) if own.in_the_gate]
             yield from gate.on_unknown_rows([self.sides, *self.families, *pooled], tolerated)
-        yield from labels.on_the_gate(self.tally, self._in_the_metric, self.tipping_point)
+        yield from label_errors.on_the_gate(self.tally, self._in_the_metric, self.tipping_point)
         yield from cautions.on_rare_decisions(self.criteria, counts)
         if self.tally.repeats > 1:  # or there is no model that a fault could move
             yield from cautions.on_stuck_groups(self.tally.sides.pairs[0], counts)
@@ -156,7 +156,9 @@ class Judgement:
     @cached_property
     def _standings(self) -> list[Standing]:
         places = range(len(self.tally.mutants))
-        standings = [standing.of(place, self.tally, self.sides, self.families) for place in places]
+        standings = [
+            standing.assess(place, self.tally, self.sides, self.families) for place in places
+        ]
         standing.excuse_idle_mutants(standings)
         return standings
 

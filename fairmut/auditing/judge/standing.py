@@ -44,7 +44,7 @@ class Standing:
     """If it is tolerated too: by family, whether each group stays within the limits."""
 
 
-def of(place: int, tally: Tally, sides: PairGaps, families: list[PairGaps]) -> Standing:
+def assess(place: int, tally: Tally, sides: PairGaps, families: list[PairGaps]) -> Standing:
     """Of the mutant at this place in the tally. The `families` are those of `Judgement`."""
     criteria = sides.criteria
     mutant = tally.mutants[place]

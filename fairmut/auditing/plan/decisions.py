@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 
 from fairmut.auditing.options import Options
 from fairmut.auditing.plan.groups import AuditedGroups
-from fairmut.auditing.plan.plan import Plan
-from fairmut.auditing.plan.population import Population
+from fairmut.auditing.plan.plan import Plan, sample_of
 from fairmut.auditing.plan.rows import AuditedRows, require_dataset, with_kinds_settled
-from fairmut.auditing.plan.sample import Sample
 from fairmut.checks import copies, dependence, mismatch, screening
 from fairmut.data.dataset import Dataset, checksum, incomplete_among, is_numeric, numbers_again
 from fairmut.data.encoding import floats
@@ -49,8 +47,8 @@ class Recorded:
         given = data
         data = with_kinds_settled(data, options, [name])
         screening.require_one_row_each(data, name)
-        if options.cut is not None and (field := field_of(data, name)).holds_numbers:
-            options = replace(options, cut=field.number(options.cut))
+        if options.threshold is not None and (field := field_of(data, name)).holds_numbers:
+            options = options.changed(threshold=field.number(options.threshold))
 
         # 1. Set apart the rows that lack a decision, a label or a group. A decision was made also
         # where the outcome is neither of the named ones.
@@ -83,8 +81,7 @@ class Recorded:
         findings += _on_the_decisions(data, decisions[: len(data)] == 1, options)
         findings += dependence.on_people(rows.everyone, rows.splits.clusters, rows.splits.tested)
         groups = AuditedGroups.of(rows, options)
-        population = Population.of(rows, groups, learner.weights_of(data))
-        sample = Sample.of(population, options.rechecked)
+        sample = sample_of(rows, groups, learner, options)
         findings += [*groups.findings, *sample.findings(options.criteria)]
         key = checksum(rows.everyone.with_frame(rows.everyone.frame[_used(data, options)]))
         plan = Plan(options, None, learner, None, rows, groups, [], {}, sample, key, findings)
@@ -100,7 +97,7 @@ def _used(data: Dataset, options: Options) -> list[Any]:
 def _decisions(data: Dataset, weights: Any, options: Options) -> NDArray[np.intp]:
     column = data.frame[options.decisions]
     is_blank = column.isna().to_numpy()
-    if not (options.rule.top and is_blank.any()):
+    if not (options.top and is_blank.any()):
         return np.where(is_blank, BLANK, _accepted(column, data, weights, options))
     # A blank score may be the lowest or the highest, and so may push others out of the top.
     _accepted(column.dropna(), data, None, options)  # it refuses what are no scores
@@ -111,7 +108,7 @@ def _decisions(data: Dataset, weights: Any, options: Options) -> NDArray[np.intp
 
 def _accepted(column: pd.Series, data: Dataset, weights: Any, options: Options) -> Mask:
     name = options.decisions
-    ways = dict(accepted=options.accepted, threshold=options.cut, top=options.rule.top)
+    ways = dict(accepted=options.accepted, threshold=options.threshold, top=options.top)
     given = [f"--{way}" for way, value in ways.items() if value is not None]
     if len(given) > 1:
         raise InputError(f"{' and '.join(given)} each say who was accepted. Give one of them.")
@@ -133,15 +130,15 @@ def _accepted(column: pd.Series, data: Dataset, weights: Any, options: Options) 
             f"{given[0]} needs scores, and {name!r} holds {listing(column.unique(), 5)}. Name the "
             "acceptances with --accepted."
         )
-    if options.cut is not None:
-        return matches(column, pd.Interval(options.cut, np.inf, closed="both"))
+    if options.threshold is not None:
+        return matches(column, pd.Interval(options.threshold, np.inf, closed="both"))
     return options.rule.accepted(floats(column), weights, int(options.seed))
 
 
 def _on_the_decisions(data: Dataset, accepted: Mask, options: Options) -> Iterator[Finding]:
     name = options.decisions
     refused = data.frame[name][~accepted].unique()
-    if options.cut is None and not options.rule and 1 < len(refused) <= 12:
+    if options.threshold is None and not options.rule and 1 < len(refused) <= 12:
         yield note("refusals_pooled", column=name, values=np.sort(np.asarray(refused, dtype=str)))
     if field_of(data, name).notation.has_bounds:
         yield doubt("scores_are_bounds", column=name)

@@ -45,7 +45,7 @@ class Mutant:
     def at_rates(self, rates: Iterable[float]) -> list[Self]:
         """One mutant per rate. A fault that has no rate to vary stays one mutant."""
         operator = self.operator
-        if not isinstance(operator, op.Operator) or isinstance(operator, op.DropColumn):
+        if not (isinstance(operator, op.Operator) and operator.has_a_rate):
             return [self]
         return [replace(self, operator=replace(operator, rate=rate)) for rate in rates]
 
@@ -54,7 +54,7 @@ class Mutant:
         if not self.lacks_column:
             return self
         operator: Any = self.operator
-        suited = numeric if isinstance(operator, op.Shift | op.Noise) else ranked
+        suited = numeric if operator.needs_numbers else ranked
         return replace(self, operator=replace(operator, column=suited[0])) if suited else None
 
 

@@ -7,24 +7,25 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from fairmut import calling, grouping, models
+from fairmut import grouping, models
 from fairmut.auditing.options import Options
 from fairmut.auditing.plan import mutants
 from fairmut.auditing.plan.groups import AuditedGroups
 from fairmut.auditing.plan.mutants import Mutant
-from fairmut.auditing.plan.population import Population
 from fairmut.auditing.plan.rows import AuditedRows
-from fairmut.auditing.plan.sample import Sample
+from fairmut.auditing.recheck.population import Population
+from fairmut.auditing.recheck.sample import Sample
 from fairmut.data.dataset import Dataset, checksum, is_numeric
 from fairmut.data.selection import Mask, Selection, matches_all, parts
 from fairmut.errors import InputError
+from fairmut.estimators import signatures
+from fairmut.estimators.cloning import seeded, untrained
 from fairmut.findings import Finding, doubt, note
 from fairmut.grouping import GroupNames
 from fairmut.learner import Learner
 from fairmut.models import Scores
-from fairmut.repair import pipeline
-from fairmut.repair.pipeline import Repair
-from fairmut.seeding import seeded, untrained
+from fairmut.repair import registry
+from fairmut.repair.registry import Repair
 
 
 @dataclass(frozen=True)
@@ -63,26 +64,16 @@ class Plan:
             findings += _on_what_it_is_taught(model, rows.data, options)
 
         learner = _learner(model, rows, options)
-        population = Population.of(rows, groups, learner.weights_of(rows.data))
-        sample = Sample.of(population, options.rechecked)
-        repair = pipeline.resolve(options.repair, criteria.metric)
+        sample = sample_of(rows, groups, learner, options)
+        repair = registry.resolve(options.repair, criteria.metric)
         if repair and repair.needs_true_labels:
             repair = replace(repair, known=sample.true_labels())
         asked_for = mutants.asked_for(options, rows.training, rows.hidden)
         findings += [*groups.findings, *sample.findings(criteria)]
         findings += mutants.on_idle_options(options, asked_for)
+        key = checksum(rows.everyone)
         return cls(
-            options=options,
-            model=model,
-            learner=learner,
-            repair=repair,
-            rows=rows,
-            groups=groups,
-            mutants=asked_for,
-            aim=aim,
-            sample=sample,
-            checksum=checksum(rows.everyone),
-            findings=findings,
+            options, model, learner, repair, rows, groups, asked_for, aim, sample, key, findings
         )
 
     @property
@@ -124,6 +115,17 @@ class Plan:
             raise InputError(
                 f"No fault can be tried at a rate up to {criteria.tolerate:g}. Add another."
             )
+
+
+def sample_of(
+    rows: AuditedRows, groups: AuditedGroups, learner: Learner, options: Options
+) -> Sample:
+    cells = groups.sides.cells, (groups.by or groups.sides).cells
+    known: dict[str, Any] = dict(
+        given=rows.given, training_rows=rows.splits.training_rows or 0, hidden=rows.hidden
+    )
+    population = Population.of(rows.data, *cells, learner.weights_of(rows.data), **known)
+    return Sample.of(population, options.rechecked)
 
 
 def aimed_rows(data: Dataset, aim: Mapping[Hashable, Selection]) -> Mask:
@@ -170,7 +172,7 @@ def _on_what_it_is_taught(model: Any, data: Dataset, options: Options) -> Iterat
         facts = dict(own=own_labels, favourable=favourable, yes=taught[1], no=taught[0])
         yield note("other_labels_taught", **facts)
 
-    if not calling.asks_for_groups(model):
+    if not signatures.asks_for_groups(model):
         return
     has_range = any(isinstance(part, pd.Interval) for part in parts(data.privileged))
     if by := parts(options.by):

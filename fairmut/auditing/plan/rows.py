@@ -3,31 +3,24 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fairmut import standin
 from fairmut.auditing.options import Options
 from fairmut.auditing.plan import holdout
 from fairmut.auditing.plan.splits import Splits
-from fairmut.checks import copies, dependence, ids, mismatch, screening
+from fairmut.checks import columns, copies, dependence, mismatch, screening
 from fairmut.data.dataset import Dataset, is_numeric, numbers_again
 from fairmut.data.encoding import floats
 from fairmut.data.groups import BLANK
 from fairmut.data.incomplete import Incomplete
-from fairmut.data.schema import with_truth_values
 from fairmut.data.selection import Mask, parts
 from fairmut.errors import InputError, require_choice
-from fairmut.findings import Finding, doubt, note
+from fairmut.findings import Finding, doubt
 from fairmut.io.narrowing import Narrowing
 from fairmut.operators.base import Rows, with_column
-from fairmut.seeding import is_trained
-
-TELLING = 0.85
-"""The balanced accuracy from which a column would sway the person who rechecks a label."""
 
 
 @dataclass(frozen=True)
@@ -53,16 +46,6 @@ class AuditedRows:
         """The complete rows."""
         return self.everyone.take(np.arange(self.splits.rows))
 
-    def landmarks(self, *secrets: Mask) -> list[Hashable]:
-        """A few columns to know a row by, which give neither its label nor these `secrets` away."""
-        data = self.data
-
-        def is_blind(name: Hashable) -> bool:
-            varied = (own for own in (data.is_favourable, *secrets) if 0 < own.mean() < 1)
-            return all(screening.gives_away(data.frame[name], own) < TELLING for own in varied)
-
-        return [data.protected, *islice(filter(is_blind, ids.landmarks(data, self.hidden)), 3)]
-
     @cached_property
     def training(self) -> Dataset:
         """Those that a model may be trained on."""
@@ -78,7 +61,13 @@ class AuditedRows:
         # 1. Settle the columns.
         given = [data]
         further = data._incomplete
-        data, hidden, findings = _settle_columns(data, model, options, order_by)
+        screening.require_plain_cells(data)
+        screening.require_one_row_each(data)
+        screening.require_enough_rows(data)
+        data = with_kinds_settled(data, options, [order_by])
+        with_a_job = [n for n in (options.split_by, options.weights, order_by) if n is not None]
+        hide = [*parts(options.hide), *with_a_job]
+        data, hidden, findings = columns.settle(data, model, hide, parts(options.categorical))
 
         # 2. Put a fixed test set after the training rows.
         training_rows = None
@@ -155,45 +144,6 @@ class AuditedRows:
         is_a_part = data.unprivileged is not None or Narrowing.of(data).where
         findings = [doubt("top_of_a_part")] if options.rule.top and is_a_part else []
         return cls(everyone, is_sure, labels, splits, hidden, given, findings=findings)
-
-
-def _settle_columns(
-    data: Dataset, model: Any, options: Options, order_by: Hashable | None
-) -> tuple[Dataset, tuple[Hashable, ...], list[Finding]]:
-    """The data as the model takes it, the columns that the model doesn't get, and any findings."""
-    asked = [*data.hide, *parts(options.hide)]
-    with_a_job = [n for n in (options.split_by, options.weights, order_by) if n is not None]
-    categorical = parts(options.categorical)
-    for name in [*asked, *with_a_job]:
-        require_choice("column", name, data.features.columns)
-    screening.require_plain_cells(data)
-    screening.require_one_row_each(data)
-    screening.require_enough_rows(data)
-
-    data = with_kinds_settled(data, options, [order_by])
-
-    if isinstance(model, str):
-        screened = screening.screen(data, hidden=[*asked, *with_a_job], keep=categorical)
-        hidden = tuple(dict.fromkeys([*asked, *with_a_job, *screened.set_aside]))
-        return data, hidden, list(screened.findings)
-
-    # A user's own model may refer to any column, so it loses only those that it doesn't know.
-    known = standin.trained_columns(model, data, [*asked, *with_a_job]) or []
-    data, unknown = standin.with_columns_of(model, data, [*asked, *with_a_job])
-    hidden = tuple(dict.fromkeys([*asked, *unknown, *with_a_job]))
-    data = with_truth_values(data, [name for name in known if name not in categorical])
-    findings = screening.screen(data, hidden=hidden, keep=data.frame).findings
-    if ids := screening.id_columns(data, exempt=[*hidden, *categorical]):
-        findings.append(note("ids_kept", columns=ids))
-    if left_out := [name for name in unknown if name not in (*asked, *with_a_job)]:
-        findings.append(note("columns_unknown_to_the_model", columns=left_out))
-    if len(known) > 1 and not standin.knows_names(model, data):
-        # A frozen model has no copy that would show a wrong order.
-        kind = note if is_trained(model) else doubt
-        findings.append(kind("order_assumed", columns=known))
-    if withheld := [name for name in known if name in hidden]:
-        findings.append(doubt("trained_columns_hidden", columns=withheld))
-    return data, hidden, findings
 
 
 def with_kinds_settled(data: Dataset, options: Options, numbers: list[Hashable]) -> Dataset:

@@ -3,13 +3,14 @@
 import datetime
 from typing import Any
 
-from fairmut import calling
 from fairmut._version import __version__
 from fairmut.auditing.plan.plan import Plan
 from fairmut.data.selection import as_text, parts
 from fairmut.engine.store import versions
+from fairmut.estimators import signatures
 
-AS_GIVEN = ("split_by", "weights", "plain_text", "max_minutes", "seed")
+WITHOUT_EFFECT = ("out", "n_jobs", "scheduler", "progress")
+"""The options that can't change a result."""
 
 
 def settings_of(plan: Plan) -> dict[str, Any]:
@@ -19,10 +20,10 @@ def settings_of(plan: Plan) -> dict[str, Any]:
     description = name = plan.model
     if plan.own_model is not None:
         description = " ".join(repr(plan.own_model).split())
-        name = type(calling.last_step(plan.own_model)[1]).__name__
+        name = type(signatures.last_step(plan.own_model)[1]).__name__
     has_labels = options.decisions != data.target
     accepted = options.accepted
-    if not (has_labels or options.rule) and options.cut is accepted is None:
+    if not (has_labels or options.rule) and options.threshold is accepted is None:
         accepted = data.favourable
     rates = "the default" if options.rates is None else parts(options.rates)
     if options.decisions is not None:
@@ -33,18 +34,16 @@ def settings_of(plan: Plan) -> dict[str, Any]:
         "rows": len(data) if options.test is None else len(rows.training),
         "target": data.target if has_labels else None,
         "favourable": as_text(data.favourable) if has_labels else None,
-        "decisions": options.decisions,
-        "accepted": None if accepted is None else as_text(accepted),
         "protected": data.protected,
         "privileged": as_text(data.privileged),
         "unprivileged": None if data.unprivileged is None else as_text(data.unprivileged),
-        **vars(options.criteria),
-        "faults": list(dict.fromkeys(mutant.fault for mutant in plan.mutants)),
-        "operators": list(dict.fromkeys(m.meaning for m in plan.mutants if m.own)) or None,
         "model": description,
         "model_name": name,
-        "threshold": options.rule.threshold if options.cut is None else options.cut,
-        "top": options.rule.top,
+        # Each option as it was given, unless the plan has settled it further below.
+        **{n: value for n, value in options.keywords.items() if n not in (*WITHOUT_EFFECT, "test")},
+        "accepted": None if accepted is None else as_text(accepted),
+        "faults": list(dict.fromkeys(mutant.fault for mutant in plan.mutants)),
+        "operators": list(dict.fromkeys(m.meaning for m in plan.mutants if m.own)) or None,
         "repair": plan.repair.name if plan.repair else None,
         "rechecked": int(plan.sample.is_rechecked.sum()) or None,
         "rates": rates,
@@ -57,13 +56,12 @@ def settings_of(plan: Plan) -> dict[str, Any]:
         "order_by": rows.order_by,
         "test_rows": len(data) - len(rows.training) or None,
         "test_share": rows.splits.test_share,
-        **{option: getattr(options, option) for option in AS_GIVEN},
         "command": str(options.invocation),
         "copies_kept_together": rows.keeps_copies_together,
         "checksum": plan.checksum,
         "date": datetime.date.today().isoformat(),
         "versions": {
-            **calling.library_versions(plan.learner.model),
+            **signatures.library_versions(plan.learner.model),
             "fairmut": __version__,
             **versions(),
         },

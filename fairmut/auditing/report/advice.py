@@ -38,7 +38,12 @@ def _on_time(result: AuditTables, facts: dict[str, Any], call: Invocation) -> It
 
 def _on_doubts(result: AuditTables, facts: dict[str, Any], call: Invocation) -> Iterator[Step]:
     """These say how to remove them, and come first since the gap itself may be wrong."""
-    have_a_step = {*headline.SHORT, "pooled_beyond", "pooled_suspect", "pooled_by_recorded_labels"}
+    have_a_step = {
+        *headline.OF_THE_GATE,
+        "pooled_beyond",
+        "pooled_suspect",
+        "pooled_by_recorded_labels",
+    }
     have_a_step.add("tolerated_past_the_tipping_point")
     if "unknown_rows_matter" in facts:
         yield Step("Fill in the blank cells that the notes count, and audit again.")

@@ -1,16 +1,14 @@
 """What became of each fault, in words. A verdict always says which gap it is about."""
 
-import math
 from typing import Any
 
 import pandas as pd
 
 from fairmut.auditing.judge.breaking_points import moves_a_gap
 from fairmut.auditing.judge.gaps import SMALL
-from fairmut.auditing.report import sentences
-from fairmut.auditing.report.notation import counted, name_with_rate, percent, size_of
+from fairmut.auditing.report.notation import counted, percent, size_of
 from fairmut.auditing.tables import AuditTables
-from fairmut.metrics import METRICS
+from fairmut.checks import sentences
 
 COUNTABLE = ("missing_values", "duplicated_rows", "proxy")
 ORDER = ["fragile", "error", "inconclusive", "robust"]
@@ -43,8 +41,7 @@ def on_the_two_sides(result: AuditTables, point: Any) -> str:
     if point.verdict != "fragile":
         return safe.replace("robust", "at each rate tried,") if point.verdict == "robust" else safe
 
-    verb = {"widens": "widens", "hides": "narrows"}.get(point.direction, "moves")
-    said = f"{verb} it by {size_of(point.effect, result.settings['metric'])}"
+    said = move_of(result, point, "it")
     if pd.isna(point.rate):
         return said
     rates = mutants_of(result.table, point)["rate"]
@@ -58,15 +55,18 @@ def on_the_groups(result: AuditTables, point: Any) -> str:
     counts = _by_group(result, point).value_counts()
     words = [f"{word} for {counts[word]}" for word in ORDER if word in counts]
     said = ", ".join(words) or "no group is large enough"
-    if pd.isna(point.hardest_hit):
-        return said
-    metric = result.settings["metric"]
-    size = size_of(point.hardest_effect, metric)
-    does = f"{'raises' if point.hardest_effect > 0 else 'lowers'} their rate by up to {size}"
-    if METRICS[metric].has_parts or METRICS[metric].is_ratio:
-        does = f"{'raises' if point.hardest_effect > 0 else 'lowers'} it by up to {size}"
-        return f"{said}. It moves the gap of {point.hardest_hit} most, and {does}"
-    return f"{said}. It moves {point.hardest_hit} most, and {does} against their reference"
+    return said if pd.isna(point.hardest_hit) else f"{said}. It {hardest_hit(result, point)}"
+
+
+def move_of(result: AuditTables, point: Any, gap: str) -> str:
+    verb = {"widens": "widens", "hides": "narrows"}.get(point.direction, "moves")
+    return f"{verb} {gap} by {size_of(point.effect, result.settings['metric'])}"
+
+
+def hardest_hit(result: AuditTables, point: Any) -> str:
+    verb = "raises" if point.hardest_effect > 0 else "lowers"
+    size = size_of(point.hardest_effect, result.settings["metric"])
+    return f"moves the gap of {point.hardest_hit} most, and {verb} it by up to {size}"
 
 
 def _by_group(result: AuditTables, point: Any) -> pd.Series:
@@ -93,34 +93,3 @@ def beside_the_trials(result: AuditTables, row: Any) -> str:
     if not (tried["rate"] >= row.rate).any():
         return f"{said}, which the audit didn't try."
     return f"{said}."
-
-
-def finding(result: AuditTables) -> str:
-    """`Audit.finding`, in the units and names of the tables."""
-    metric = result.settings["metric"]
-    margin = result.settings["margin"]
-    gap, low, high = result._best_scores.loc[metric]
-    subject = f"The {METRICS[metric].title} ({metric})"
-    if result.settings["rechecked"] and METRICS[metric].rests_on_labels:
-        subject += " by the true labels"
-    if math.isnan(gap):
-        return f"{subject} is undefined for this model, so nothing is judged."
-    start = f"{subject} is {gap:z.3f} (95% interval {low:z.3f} to {high:z.3f})"
-    points = ranked(result)
-    if not points:
-        return f"{start}." + (" No fault was tried." if result.fits else "")
-    if fragile := [point for point in points if point.verdict == "fragile"]:
-        first = fragile[0]
-        open_ones = sum(point.verdict in ("inconclusive", "error") for point in points)
-        rest = f" Another {open_ones} could not be settled." if open_ones else ""
-        return (
-            f"{start}; {len(fragile)} of {len(points)} faults move it by more than {margin:g}, "
-            f"first {name_with_rate(first)}: {first.rows:,} rows shift it by "
-            f"{first.effect:+z.3f} while accuracy changes by {first.accuracy_change:+z.3f}.{rest}"
-        )
-    if unsettled := sum(point.verdict != "robust" for point in points):
-        return (
-            f"{start}; no fault is shown to move it by more than {margin:g}, but {unsettled} of "
-            f"{len(points)} could not be settled."
-        )
-    return f"{start}, and no fault that was tried moves it by more than {margin:g}."

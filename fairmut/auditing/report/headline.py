@@ -4,12 +4,9 @@ These sentences have the groups' labels, for `people.Words` to put into words.
 """
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import pandas as pd
 
-from fairmut.auditing.criteria import RATIO
 from fairmut.auditing.faults import DEFAULT, NAMED
 from fairmut.auditing.judge.breaking_points import moves_a_gap
 from fairmut.auditing.judge.gaps import NOT_JUDGED, PROBABLY_BEYOND, SMALL
@@ -19,12 +16,10 @@ from fairmut.auditing.report.notation import (
     counted,
     first_few,
     name_of,
-    name_with_rate,
     percent,
     points,
     size_of,
 )
-from fairmut.auditing.report.people import capitalised
 from fairmut.auditing.tables import AuditTables
 from fairmut.findings import Finding
 from fairmut.metrics import FN, FP, METRICS, TN, TP, Rate
@@ -36,6 +31,12 @@ AMONG = [
     (TN + FN, "{own} of their refusals are right"),
 ]
 """How to say a rate, by the cells of the confusion matrix that it is taken among."""
+
+
+OF_THE_GATE = """groups_beyond groups_probably_beyond gap_beyond faults_not_withstood
+    groups_beyond_under_faults gap_unproven faults_unproven groups_unproven groups_too_small
+    groups_unproven_under_faults""".split()
+"""The kinds of finding that come from holding gaps against limits."""
 
 
 def outcome(result: AuditTables) -> str:
@@ -57,33 +58,29 @@ def opening(result: AuditTables) -> list[str]:
 def reasons(result: AuditTables) -> list[Finding]:
     """All that stands against a proven pass, the gravest first."""
     against = (own for own in result._findings if own.severity != "note")
-    return sorted(against, key=lambda own: (own.severity != "objection", own.kind not in SHORT))
+    return sorted(
+        against, key=lambda own: (own.severity != "objection", own.kind not in OF_THE_GATE)
+    )
 
 
 # Did it pass?
 
 
 def _reason(result: AuditTables) -> str:
-    against = reasons(result)
+    gravest = "".join(f"{first_sentence(text)} " for text in sentences.write(reasons(result)[:1]))
     if result.passed is None:
-        warning = f" {_briefly(result, against[0])}" if against else ""
-        return f"No limit was set, so nothing passes or fails.{warning}"
-    if not against:
-        return _what_holds(result)
-    return _briefly(result, against[0])
+        return f"No limit was set, so nothing passes or fails. {gravest}".strip()
+    return gravest.strip() or _what_holds(result)
+
+
+def first_sentence(text: str) -> str:
+    return f"{text.split('. ')[0].rstrip('.')}."
 
 
 def _what_holds(result: AuditTables) -> str:
     settings = result.settings
-    held = []
-    if settings["limit"] is not None:
-        held.append(f"the gap is shown to be within {limit_of(result)}")
-    if settings["min_ratio"] is not None:
-        held.append(
-            f"the ratio of selection rates is shown to be {settings['min_ratio']:g} or more"
-        )
     aside = result.gaps.loc[result.gaps["status"] == NOT_JUDGED, "group"]
-    said = capitalised(" and ".join(held))
+    said = f"The gap is shown to meet {limit_of(result)}"
     if settings["by"]:
         judged = len(result.gaps) - len(aside)
         said += f" for {'the one group' if judged == 1 else f'all {judged} groups'} judged"
@@ -99,96 +96,7 @@ def _what_holds(result: AuditTables) -> str:
 
 
 def limit_of(result: AuditTables) -> str:
-    limit = result.settings["limit"]
-    if limit is None:
-        return f"the minimum ratio of {result.settings['min_ratio']:g}"
-    if result.settings["metric"] == RATIO:
-        return f"the minimum ratio of {1 - limit:.3g}"
-    return f"the limit of {100 * limit:g} points"
-
-
-def _briefly(result: AuditTables, finding: Finding) -> str:
-    if finding.kind in SHORT:
-        return SHORT[finding.kind](result, **finding.facts)
-    (text,) = sentences.of([finding])
-    return f"{text.split('. ')[0].rstrip('.')}."
-
-
-def _groups_beyond(result: AuditTables, gaps: pd.DataFrame) -> str:
-    judged = int((result.gaps["status"] != NOT_JUDGED).sum())
-    has = "has" if len(gaps) == 1 else "have"
-    probably = "probably " if (gaps["status"] == PROBABLY_BEYOND).all() else ""
-    has_two_limits = None not in (result.settings["limit"], result.settings["min_ratio"])
-    limit = "a limit" if has_two_limits else limit_of(result)
-
-    # Name a group that is behind, if there is one, and else say that it is ahead.
-    behind = gaps[gaps["estimate"] < [METRICS[name].fair for name in gaps["metric"]]]
-    among = (behind if len(behind) else gaps).to_dict("records")
-    row = max(among, key=lambda own: METRICS[own["metric"]].size(own["estimate"]))
-    metric = METRICS[row["metric"]]
-    ahead = "" if len(behind) or metric.has_parts else f", who are ahead of {row['reference']}"
-    which = f"{':' if len(gaps) == 1 else ', among them'} {row['group']}{ahead}"
-    if 0 < len(behind) < len(gaps):
-        which = (
-            f": {len(gaps) - len(behind)} ahead and {len(behind)} behind, such as {row['group']}"
-        )
-    return f"{len(gaps)} of {counted(judged, 'group')} {probably}{has} a gap beyond {limit}{which}."
-
-
-def _between(result: AuditTables, limit: Any, gap: float) -> str:
-    size = METRICS[limit.metric].size(gap)
-    between = "between {} and {}".format(*result._sides)
-    if METRICS[limit.metric].is_ratio:
-        return f"The ratio {between} is {1 - size:.2f}, against a minimum of {1 - limit.most:.3g}"
-    # With too few digits, a gap that is just beyond the limit would seem to equal it.
-    digits = 0 if abs(size - limit.most) > 0.01 else 1
-    return f"The gap {between} is {points(size, digits)}, against a limit of {100 * limit.most:g}"
-
-
-def _gap_beyond(result: AuditTables, limit: Any, gap: float, sides: Any) -> str:
-    return f"{_between(result, limit, gap)}."
-
-
-def _gap_unproven(result: AuditTables, limit: Any, gap: Any, meets: bool, sides: Any) -> str:
-    return f"{_between(result, limit, gap.estimate)}, but it may truly lie on either side of that."
-
-
-def _fails_under(result: AuditTables, mutants: pd.DataFrame) -> str:
-    return f"The limit is not shown to hold with {_planted(next(mutants.itertuples()))}."
-
-
-def _group_fails_under(result: AuditTables, cases: pd.DataFrame) -> str:
-    first = next(cases.itertuples())
-    return f"With {_planted(first)}, {first.judged} go beyond the limit."
-
-
-def _planted(row: Any) -> str:
-    rate = "" if pd.isna(row.rate) else f"{percent(row.rate)} of "
-    return f"{rate}{name_of(row)} in the training rows"
-
-
-def _groups_unproven(result: AuditTables, groups: pd.Series) -> str:
-    whom = groups.iloc[0] if len(groups) == 1 else f"{len(groups)} groups"
-    return f"For {whom}, there are too few rows to show that {limit_of(result)} is met."
-
-
-def _groups_unproven_under_faults(result: AuditTables, groups: pd.Series) -> str:
-    return f"{_groups_unproven(result, groups)[:-1]} under the tolerated faults."
-
-
-SHORT: dict[str, Callable[..., str]] = {
-    "groups_beyond": _groups_beyond,
-    "groups_probably_beyond": _groups_beyond,
-    "gap_beyond": _gap_beyond,
-    "gap_unproven": _gap_unproven,
-    "faults_not_withstood": _fails_under,
-    "faults_unproven": _fails_under,
-    "groups_beyond_under_faults": _group_fails_under,
-    "groups_unproven": _groups_unproven,
-    "groups_too_small": _groups_unproven,
-    "groups_unproven_under_faults": _groups_unproven_under_faults,
-}
-"""The gate's own findings, in one sentence that names no more than one group or fault."""
+    return " and ".join(map(sentences.limit_of, result._criteria.limits))
 
 
 # Who is worse off?
@@ -210,12 +118,17 @@ def _worse_off(result: AuditTables) -> str:
         )
 
     # A sure gap comes first. If only groups that are ahead have one, their reference is behind.
-    below, above = gaps[gaps["high"] < metric.fair], gaps[gaps["low"] > metric.fair]
+    leads = metric.lead(gaps[["low", "high"]])
+    below, above = gaps[(leads < 0).all(axis="columns")], gaps[(leads > 0).all(axis="columns")]
     is_sure = bool(len(below) or len(above))
     among = below if len(below) else above if is_sure else gaps
     row = among.loc[metric.size(among["estimate"]).idxmax()]
-    sides = [(row["rate"], row["group"]), (row["reference_rate"], row["reference"])]
-    (low_rate, behind), (high_rate, ahead) = sorted(sides)
+    # Of a rate that is better low, we speak of the rest, which is better high.
+    shares = row[["rate", "reference_rate"]]
+    shares = 1 - shares if metric.lower_is_better else shares
+    (low_rate, behind), (high_rate, ahead) = sorted(
+        zip(shares, row[["group", "reference"]], strict=True)
+    )
     rates = f"{_rate(result, metric.rates[0], low_rate)}, against {high_rate:.0%} for {ahead}"
     if not is_sure:
         return f"{behind} may be behind, but that could be chance: {rates}."
@@ -245,32 +158,29 @@ def _on_the_faults(result: AuditTables) -> str:
     found = fault_verdicts.ranked(result)
     if not found:
         return "We didn't test what flaws in the training data would do."
-    moving = [own for own in found if moves_a_gap(own)]
-    unsettled = sum(fault_verdicts.is_unsettled(result, own) for own in found)
     usual = len(set(DEFAULT) & {own.fault for own in found})
-    tried = f"{usual} of the {len(DEFAULT)} usual faults".replace(f"{len(DEFAULT)} of the", "all")
-    if usual < len(found):
-        tried += f" and {counted(len(found) - usual, 'other')}"
-
-    said = f"None is shown to move a gap by over {100 * result.settings['margin']:g} points"
-    if moving:
-        others = f", and {len(moving) - 1} more would move one too" if len(moving) > 1 else ""
-        said = f"{capitalised(_would_do(result, moving[0]))}{others}"
-    rest = f"; {counted(unsettled, 'fault')} could not be settled" if unsettled else ""
-    return f"We simulated {tried}, or flaws, of training data. {said}{rest}."
-
-
-def _would_do(result: AuditTables, point: Any) -> str:
-    metric = result.settings["metric"]
-    if point.verdict != "fragile":
-        size = size_of(point.hardest_effect, metric)
-        return f"{name_of(point)} would move the gap of {point.hardest_hit} by up to {size}"
-    verb = {"widens": "widen", "hides": "narrow"}.get(point.direction, "move")
-    fault = name_with_rate(point)
-    if point.fault in NAMED:
-        fault += f" ({_meaning(result, point.fault)})"
-    whose = f"the gap of {result._sides[0]}" if result.settings["by"] else "the gap"
-    return f"{fault} would {verb} {whose} by {size_of(point.effect, metric)}"
+    tried = f"We tried {counted(len(found), 'fault')}"
+    tried += ", one at a time" * (len(found) > 1)
+    if usual < len(DEFAULT):
+        tried += f" ({usual} of the {len(DEFAULT)} usual ones)"
+    moving = [own for own in found if moves_a_gap(own)]
+    counts = f"{len(moving)} move{'s' * (len(moving) == 1)}" if moving else "none is shown to move"
+    unsettled = sum(fault_verdicts.is_unsettled(result, own) for own in found)
+    rest = f", and {unsettled} could not be settled" if unsettled else ""
+    margin = size_of(result.settings["margin"], result.settings["metric"]).replace(".0 ", " ")
+    said = f"{tried}: {counts} a gap by over {margin}{rest}."
+    if not moving:
+        return f"A fault is a flaw in the training data. {said}"
+    worst = moving[0]
+    if worst.verdict == "fragile":
+        whose = f"the gap of {result._sides[0]}" if result.settings["by"] else "the gap"
+        does = fault_verdicts.move_of(result, worst, whose)
+    else:
+        does = fault_verdicts.hardest_hit(result, worst)
+    amount = "It" if pd.isna(worst.rate) else f"At {percent(worst.rate)}, it"
+    meaning = f": {_meaning(result, worst.fault)}" if worst.fault in NAMED else ""
+    named = f"The worst fault, or flaw in the training data, is {name_of(worst)}{meaning}."
+    return f"{named} {amount} {does}. {said}"
 
 
 def _meaning(result: AuditTables, fault: str) -> str:

@@ -10,9 +10,10 @@ from fairmut import metrics
 from fairmut.auditing.faults import CONTROLS
 from fairmut.auditing.judge.effects import CHECKPOINTS
 from fairmut.auditing.judge.gaps import SMALL
-from fairmut.auditing.report import advice, fault_verdicts, headline, notation, plots, sentences
+from fairmut.auditing.report import advice, fault_verdicts, headline, notation, plots
 from fairmut.auditing.report.people import Words
 from fairmut.auditing.tables import AuditTables
+from fairmut.checks import sentences
 from fairmut.checks.screening import FEWEST_ROWS
 
 SCOPE = "Verdicts hold for this data set and this model, not for others like them."

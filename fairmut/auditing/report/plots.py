@@ -49,7 +49,7 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Forest:
+class GapPlot:
     """One row per group, against the band of gaps that pass."""
 
     rows: pd.DataFrame
@@ -86,7 +86,7 @@ def title(result: AuditTables, *, short: bool = False) -> str:
     return f"The {metric.title}: each group's rate minus that of the group it is compared with"
 
 
-def forest(result: AuditTables) -> Forest | None:
+def forest(result: AuditTables) -> GapPlot | None:
     gaps = judged(result)
     if gaps.empty:
         return None
@@ -99,7 +99,7 @@ def forest(result: AuditTables) -> Forest | None:
     reach = max(np.ptp(np.nan_to_num(sure, posinf=1)), 0.05)
     ends = rows[["low", "high"]].clip(min(sure) - reach, max(sure) + reach).to_numpy().ravel()
     axis = Axis.around([*sure, *ends], unit=1 if metric.is_ratio else 100)
-    return Forest(rows, axis, metric.fair, band, len(gaps) - len(rows))
+    return GapPlot(rows, axis, metric.fair, band, len(gaps) - len(rows))
 
 
 def passing(result: AuditTables) -> tuple[float, float] | None:

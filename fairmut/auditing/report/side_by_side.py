@@ -7,13 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from fairmut.auditing.judge.breaking_points import moves_a_gap
 from fairmut.auditing.report import fault_verdicts, headline, page, plots, terminal
 from fairmut.auditing.report.notation import (
     name_of,
     name_with_rate,
     number,
-    percent,
     points,
     with_interval,
 )
@@ -227,12 +225,7 @@ def _dot(name: str, audit: AuditTables) -> Dot:
 
 
 def _of_a_fault(audit: AuditTables, point: Any) -> str:
-    if point.verdict == "fragile":
-        return "fragile" if pd.isna(point.rate) else f"fragile at {percent(point.rate)}"
-    if moves_a_gap(point):
-        return f"fragile for {point.hardest_hit}"
-    if point.verdict == "robust" and fault_verdicts.is_unsettled(audit, point):
-        return "robust for the two sides, and inconclusive for some groups"
-    if point.verdict == "inconclusive" and pd.notna(point.robust_to):
-        return f"inconclusive; for the two sides robust up to {percent(point.robust_to)}"
-    return str(point.verdict)
+    said = f"{point.verdict}: {fault_verdicts.on_the_two_sides(audit, point)}".removesuffix(": ")
+    if not audit.settings["by"]:
+        return said
+    return f"Two sides, {said}. Groups, {fault_verdicts.on_the_groups(audit, point)}"

@@ -9,6 +9,7 @@ from fairmut.auditing.report import advice, fault_verdicts, headline, plots, sen
 from fairmut.auditing.report.notation import counted, name_of, with_interval
 from fairmut.auditing.report.people import Words
 from fairmut.auditing.tables import AuditTables
+from fairmut.checks.sentences import evidence
 from fairmut.errors import printable
 
 WIDTH = 80
@@ -24,14 +25,12 @@ def summary(result: AuditTables) -> str:
         top += ["", *wrapped([f"Next: {step.text}"]), *command_lines(step.command)]
 
     # A reason that the first line has given in full isn't repeated.
-    against = headline.reasons(result)
-    against = against[1:] if against and against[0].kind in headline.SHORT else against
-    graver_first = sorted(against, key=lambda own: own.kind in headline.SHORT)
+    against = sorted(headline.reasons(result), key=lambda own: own.kind in headline.OF_THE_GATE)
     texts = [
-        *sentences.of(graver_first),
+        *(text for text in sentences.write(against) if text not in headline.opening(result)[0]),
         *_on_the_faults(result),
         *result.notes,
-        *(f"Found in the data: {sentences.evidence(own)}." for own in result.evidence.itertuples()),
+        *(f"Found in the data: {evidence(own)}." for own in result.evidence.itertuples()),
         headline.without_labels(result),
     ]
     remarks = [f"- {words.leading(text)}" for text in texts if text]

@@ -10,8 +10,8 @@ import pandas as pd
 from scipy import optimize, special
 
 from fairmut import metrics
-from fairmut.auditing.allocation import allocate
-from fairmut.auditing.judge.true_labels import sensitivity
+from fairmut.auditing.recheck.allocation import allocate
+from fairmut.auditing.recheck.true_labels import sensitivity
 from fairmut.data.dataset import Dataset, cell_codes, confusion, is_numeric
 from fairmut.data.groups import pack
 from fairmut.data.selection import Mask
@@ -20,7 +20,7 @@ from fairmut.learner import DecisionRule, Learner
 from fairmut.operators import LabelFlip
 from fairmut.operators.base import Rows, whole_rows
 from fairmut.repair import relabelling
-from fairmut.repair.pipeline import Mended
+from fairmut.repair.registry import Mended
 from fairmut.repair.relabelling import TrueLabels
 from fairmut.studies.costs import Cost
 from fairmut.studies.own_learner import OwnLearner

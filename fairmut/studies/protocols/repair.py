@@ -1,6 +1,5 @@
 """Ways to close a gap, side by side."""
 
-import importlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,21 +7,20 @@ from itertools import product
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy import sparse
 
 from fairmut import metrics, repair, strategies
 from fairmut.data.dataset import Dataset, cell_codes, confusion
 from fairmut.data.groups import Counts
 from fairmut.engine.jobs import Job, Row
-from fairmut.errors import InputError, require_choice
+from fairmut.errors import require_choice
+from fairmut.grouping import GroupNames
 from fairmut.learner import Learner
 from fairmut.operators import Redistribute
 from fairmut.operators.base import changed_rows
 from fairmut.repair import sampling
-from fairmut.seeding import seeded
 from fairmut.studies.costs import Cost
 from fairmut.studies.own_learner import OwnLearner
-from fairmut.studies.protocols import guided, redistribution, thesis
+from fairmut.studies.protocols import guided, mitigators, redistribution, thesis
 from fairmut.studies.sources import Source
 from fairmut.studies.study import Study
 
@@ -89,43 +87,11 @@ def _guided(case: Case, spare: str) -> Repaired:
     return case.trained_on(edits.data)
 
 
-def _threshold_optimizer(case: Case) -> Repaired:
-    parity = {"spd": "demographic_parity", "eod": "true_positive_rate_parity"}[case.metric]
-    mitigate = partial(library("fairlearn.postprocessing").ThresholdOptimizer, constraints=parity)
-    return _mitigated(case, mitigate, sensitive_features=case.test.is_privileged)
-
-
-def _exponentiated_gradient(case: Case) -> Repaired:
-    reductions = library("fairlearn.reductions")
-    parity = {"spd": reductions.DemographicParity, "eod": reductions.TruePositiveRateParity}
-    mitigate = partial(reductions.ExponentiatedGradient, constraints=parity[case.metric]())
-    return _mitigated(case, mitigate)
-
-
-def _mitigated(case: Case, mitigate: Callable[..., Any], **groups: Any) -> Repaired:
-    """One of fairlearn's mitigators around the model, with its default settings."""
-    train = case.train
-    model = seeded(case.model, case.seed)
-    # A mitigator passes weights to its estimator, so it gets the last step and encoded rows.
-    encoder = model[:-1].fit(train.features, train.is_favourable)
-    x_train = dense(encoder.transform(train.features))
-    x_test = dense(encoder.transform(case.test.features))
-    mitigator = mitigate(estimator=model[-1])
-    mitigator.fit(x_train, train.is_favourable.astype(int), sensitive_features=train.is_privileged)
-    predicted = mitigator.predict(x_test, random_state=case.seed, **groups)
-    return 0, confusion(case.test, predicted == 1)
-
-
-def dense(matrix: Any) -> Any:
-    return matrix.toarray() if sparse.issparse(matrix) else matrix
-
-
-def library(module: str) -> Any:
-    try:
-        return importlib.import_module(module)
-    except ImportError as error:
-        package = module.partition(".")[0]
-        raise InputError(f"This method needs {package}. Install fairmut[studies].") from error
+def _by_a_library(method: Callable[[mitigators.Case], Any], case: Case) -> Repaired:
+    """Around the model, with the two sides as its groups."""
+    learner = Learner.of(case.model, by=GroupNames.of(case.train, [case.train.protected], {}))
+    decided = method(mitigators.Case(case.train, case.test, learner, case.metric, case.seed))
+    return 0, confusion(case.test, decided)
 
 
 Method: TypeAlias = Callable[[Case], Repaired]
@@ -141,8 +107,8 @@ UNAIMED: dict[str, Method] = {
 AIMED: dict[str, Method] = {
     "guided": partial(_guided, spare="rows"),
     "guided-accuracy": partial(_guided, spare="accuracy"),
-    "threshold": _threshold_optimizer,
-    "exponentiated": _exponentiated_gradient,
+    "threshold": partial(_by_a_library, mitigators.threshold_optimizer),
+    "exponentiated": partial(_by_a_library, mitigators.exponentiated_gradient),
     "weights": _tuned_weights,
 }
 """These methods are told which gap to close, so they run once for each."""

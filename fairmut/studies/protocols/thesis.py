@@ -20,8 +20,8 @@ from fairmut import metrics
 from fairmut.data.dataset import Dataset, confusion, is_numeric
 from fairmut.data.encoding import as_numbers
 from fairmut.engine.jobs import Job, Row, seed_for
+from fairmut.estimators.cloning import global_seed, seeded
 from fairmut.operators import Operator, changed_cells
-from fairmut.seeding import global_seed, seeded
 from fairmut.studies.costs import Cost
 from fairmut.studies.own_learner import OwnLearner
 from fairmut.studies.sources import Source, require_both_sides

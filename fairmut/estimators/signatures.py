@@ -7,7 +7,7 @@ from typing import Any
 import sklearn
 from sklearn.neural_network import MLPClassifier
 
-from fairmut.seeding import deciding, parts_of
+from fairmut.estimators.cloning import deciding, parts_of
 
 GROUP = "sensitive_features"
 """The keyword under which fairlearn's models, and those that follow it, take each row's group."""

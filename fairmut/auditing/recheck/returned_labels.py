@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from fairmut.auditing.plan.population import CHECK, ROW, SET, TRUE_LABEL, Population
+from fairmut.auditing.recheck.population import CHECK, ROW, SET, TRUE_LABEL, Population
 from fairmut.data.cells import fold, text_of
 from fairmut.data.dataset import is_numeric
 from fairmut.data.schema import field_of
@@ -15,12 +15,12 @@ from fairmut.io import formats, reader
 from fairmut.io.options import Reading
 
 
-def of(population: Population, rechecked: Any) -> tuple[pd.Series, pd.Series]:
+def read(population: Population, rechecked: Any) -> tuple[pd.Series, pd.Series]:
     """The labels as they were written, and those that are filled in as the data spells them.
 
     Both are under the positions of their rows.
     """
-    data = population.rows.data
+    data = population.data
     reading = Reading([ROW, TRUE_LABEL])
     is_file = isinstance(rechecked, str | os.PathLike)
     if is_file:

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairmut import standin
 from fairmut.data.dataset import Dataset, cell_codes
 from fairmut.data.selection import Mask, selects
 from fairmut.errors import InputError
+from fairmut.estimators import inputs
 from fairmut.findings import Finding, doubt
 from fairmut.grouping import Grouping, sum_by_pair
 from fairmut.learner import Learner
@@ -49,7 +49,7 @@ def compare(
 ) -> Iterator[Finding]:
     """On the pilot's test rows."""
     learner, train, test = pilot.learner, pilot.train, pilot.test
-    if set(standin.trained_columns(trained, train, learner.hide) or ()) & set(learner.hide):
+    if set(inputs.trained_columns(trained, train, learner.hide) or ()) & set(learner.hide):
         return  # it can't be asked without those columns, which the plan has already doubted
     theirs = _decisions_of(trained, pilot)
     ours = pilot.decisions(pilot.fitted)
@@ -73,7 +73,7 @@ def compare(
             for place in np.flatnonzero(outside > SPREADS * spread + NEGLIGIBLE):
                 group = grouping.pairs[place].label
                 gaps = dict(original=own[place], copy=of_copies[0, place])
-                yield doubt("original_has_another_gap", group=group, metric=METRICS[name], **gaps)
+                yield doubt("original_has_another_gap", group=group, metric=name, **gaps)
                 return
 
     # 2. The decisions: a model with the same gap may still be another model.

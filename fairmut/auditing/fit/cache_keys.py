@@ -14,9 +14,14 @@ import joblib
 import numpy as np
 
 from fairmut.auditing.plan.plan import Plan
+from fairmut.auditing.plan.settings import settings_of
 
 VERSION = 2
 """Of the procedure. Raise it when the same settings would give other scores."""
+
+BESIDE_THE_FITS = """faults rates worst_case metric margin limit tolerate min_ratio strict min_rows
+    reference max_minutes""".split()
+"""These options choose fits or judge them. Any other, a new one too, is taken to change them."""
 
 
 def context(plan: Plan) -> list[Any]:
@@ -28,14 +33,15 @@ def context(plan: Plan) -> list[Any]:
     arrays: list[Any] = [splits.clusters, rows.unscored, plan.groups.kinds.codes]
     if known:
         arrays += [plan.sample.is_rechecked, known.is_favourable, known.stands_for]
+    shaping = set(plan.options.keywords) - set(BESIDE_THE_FITS)
     return [
         VERSION,
         plan.checksum,
         rows.everyone.frame.dtypes.astype(str).tolist(),
-        plan.options.seed,
+        repr({name: own for name, own in settings_of(plan).items() if name in shaping}),
         fingerprint(plan.learner.model),
         repr(replace(plan.learner, model=None)),
-        repr([splits.rows, splits.training_rows, plan.aim]),
+        [splits.rows, splits.training_rows],
         repair and [repair.metric, fingerprint(repair.function or repair.name)],
         [None if own is None else joblib.hash(np.asarray(own, dtype=float)) for own in arrays],
     ]

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from fairmut.auditing.allocation import allocate
-from fairmut.auditing.judge import limits, true_labels
+from fairmut.auditing.judge import limits
 from fairmut.auditing.judge.gaps import PROBABLY_BEYOND, SMALL, PairGaps
 from fairmut.auditing.judge.limits import BEYOND, UNPROVEN, WITHIN
 from fairmut.auditing.judge.tipping import TippingPoint
+from fairmut.auditing.recheck import true_labels
+from fairmut.auditing.recheck.allocation import allocate
 from fairmut.auditing.tally import Tally
 from fairmut.findings import Finding, doubt, note
 from fairmut.metrics import METRICS

@@ -1,4 +1,4 @@
-"""Any repair as one step between the training rows and the model."""
+"""The repairs by name, each as one step between the training rows and the model."""
 
 import inspect
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from fairmut.guided.search import Search
 from fairmut.learner import Learner
 from fairmut.models import Scores
 from fairmut.operators import Redistribute
-from fairmut.repair import editing, group_weights, sampling, tuning
+from fairmut.repair import editing, group_weights, sampling
 from fairmut.repair.relabelling import TrueLabels, relabelled
 
 Mended: TypeAlias = tuple[Dataset, Scores | None]
@@ -81,7 +81,7 @@ def _guided(train: Dataset, learner: Learner, metric: str, seed: int) -> Edits:
 
 
 METHODS: dict[str, Callable[[Dataset, Learner, str, int], Any]] = {
-    "weights": tuning.tuned,
+    "weights": group_weights.tuned_for_the_sides,
     "group_weights": group_weights.tuned,
     "reweigh": lambda train, learner, metric, seed: sampling.independence_factors(
         train, learner.weights_of(train)

@@ -5,6 +5,7 @@ checksum and a seed, and a sample takes the lowest lots of each stratum. So a sa
 can be known as ours without any record of it, and a larger sample holds the smaller one.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
@@ -15,9 +16,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fairmut import grouping
-from fairmut.auditing.allocation import allocate
-from fairmut.auditing.plan.groups import AuditedGroups
-from fairmut.auditing.plan.rows import AuditedRows
+from fairmut.auditing.recheck.allocation import allocate
 from fairmut.data.dataset import Dataset, checksum, row_numbers
 from fairmut.data.groups import Groups
 from fairmut.data.selection import Mask
@@ -37,24 +36,30 @@ FOR_TRAINING = 1 / 3
 class Population:
     """Arrays by stratum have the shape (2, groups, 2): unscored or scored, group, and label."""
 
-    rows: AuditedRows
+    data: Dataset
+    """The audit's complete rows, with a fixed test set last."""
     groups: Groups
     """The finest ones: a side, and with `by` a cell of it."""
     side_of_group: NDArray[np.intp]
     cell_of_group: NDArray[np.intp]
     weights: NDArray[np.float64]
+    given: list[Dataset]
+    """The user's table as it came, and then any test set that came beside it."""
+    training_rows: int
+    """So many come before the scored ones."""
+    hidden: tuple[Hashable, ...]
 
     @classmethod
-    def of(cls, rows: AuditedRows, audited: AuditedGroups, weights: Any) -> Self:
-        complete = np.arange(len(rows.data))
-        sides = audited.sides.cells.take(complete)
-        cells = (audited.by or audited.sides).cells.take(complete)
-        groups, codes = grouping.intersect([sides, cells])
+    def of(cls, data: Dataset, sides: Groups, cells: Groups, weights: Any, **fields: Any) -> Self:
+        sides, cells = (own.take(np.arange(len(data))) for own in (sides, cells))
+        finest, codes = grouping.intersect([sides, cells])
         labels = [cells.labels[cell] for cell in codes[:, 1]]
         if len(set(labels)) < len(labels):  # some cell has rows of both sides
             labels = [f"{sides.labels[side]}; {cells.labels[cell]}" for side, cell in codes]
-        weights = np.ones(len(rows.data)) if weights is None else weights
-        return cls(rows, Groups(groups.codes, tuple(labels)), codes[:, 0], codes[:, 1], weights)
+        weights = np.ones(len(data)) if weights is None else weights
+        return cls(
+            data, Groups(finest.codes, tuple(labels)), codes[:, 0], codes[:, 1], weights, **fields
+        )
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -63,9 +68,8 @@ class Population:
     @cached_property
     def strata(self) -> NDArray[np.intp]:
         """Each row's, as a flat index."""
-        is_scored = np.zeros(len(self.rows.data), dtype=bool)
-        is_scored[self.rows.splits.tested] = True
-        places = is_scored, self.groups.codes, self.rows.data.is_favourable
+        is_scored = np.arange(len(self.data)) >= self.training_rows
+        places = is_scored, self.groups.codes, self.data.is_favourable
         return np.asarray(np.ravel_multi_index(places, self.shape))
 
     def total(self, amounts: Any = None) -> Any:
@@ -170,7 +174,7 @@ class Population:
     def _keys(self) -> list[tuple[int, Rows]]:
         """For each of the user's tables, a key of its content, and where our rows are in it."""
         keys = []
-        for given, ours in zip(self.rows.given, self._tables, strict=True):
+        for given, ours in zip(self.given, self._tables, strict=True):
             in_one_order = given.with_frame(given.frame[sorted(given.frame, key=str)])
             places = given.frame.index.get_indexer(ours.frame.index)
             keys.append((int(checksum(in_one_order), 16), places))
@@ -179,4 +183,4 @@ class Population:
     @property
     def _tables(self) -> list[Dataset]:
         """All rows in the audit's order, under the user's index labels."""
-        return [self.rows.data] if len(self.rows.given) == 1 else list(self.rows.given)
+        return [self.data] if len(self.given) == 1 else list(self.given)

@@ -8,19 +8,6 @@ from fairmut.data.dataset import Dataset
 from fairmut.errors import InputError, listing
 
 
-def with_columns_of(
-    model: Any, data: Dataset, hidden: Collection[Hashable]
-) -> tuple[Dataset, list[Hashable]]:
-    """The data with the model's columns in its order, and the features that it doesn't know."""
-    known = trained_columns(model, data, hidden)
-    if known is None:
-        return data, []
-    # They swap places among themselves, so a table that is in order stays as it is.
-    in_order = iter(known)
-    names = [next(in_order) if name in known else name for name in data.frame]
-    return data.with_frame(data.frame[names]), [n for n in data.features if n not in known]
-
-
 def trained_columns(model: Any, data: Dataset, hidden: Collection[Hashable]) -> list[Any] | None:
     """The features that the model was trained on, in that order. None if it doesn't tell."""
     names = list(getattr(model, "feature_names_in_", ()))

@@ -1,8 +1,9 @@
 """A sample of rows to recheck, and the true labels that have come back for it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -10,8 +11,9 @@ import pandas as pd
 
 from fairmut import intervals
 from fairmut.auditing.criteria import Criteria
-from fairmut.auditing.plan import returned_labels
-from fairmut.auditing.plan.population import CHECK, ROW, SET, SETS, TRUE_LABEL, Population
+from fairmut.auditing.recheck import returned_labels
+from fairmut.auditing.recheck.population import CHECK, ROW, SET, SETS, TRUE_LABEL, Population
+from fairmut.checks import ids, screening
 from fairmut.data.groups import Groups
 from fairmut.data.selection import Mask, matches
 from fairmut.errors import InputError
@@ -20,6 +22,8 @@ from fairmut.metrics import METRICS, ratio
 from fairmut.operators.base import Rows
 from fairmut.repair.relabelling import TrueLabels
 
+TELLING = 0.85
+"""The balanced accuracy from which a column would sway the person who rechecks a label."""
 STRETCH = 80
 RELATED = 0.25
 """A favourable answer is at least this much more frequent where the record is favourable, unless
@@ -41,11 +45,11 @@ class Sample:
     @classmethod
     def of(cls, population: Population, rechecked: Any) -> Self:
         """From the option `rechecked`."""
-        everyone = pd.RangeIndex(len(population.rows.data))
+        everyone = pd.RangeIndex(len(population.data))
         labels = pd.Series(index=everyone, dtype=object)
         if rechecked is None:
             return cls(population, np.zeros(len(everyone), dtype=bool), labels, labels)
-        as_written, labels = returned_labels.of(population, rechecked)
+        as_written, labels = returned_labels.read(population, rechecked)
         is_drawn = everyone.isin(as_written.index)
         seed = population.seed_of(is_drawn)
         return cls(
@@ -58,7 +62,7 @@ class Sample:
 
     @cached_property
     def is_wrong(self) -> Mask:
-        data = self.population.rows.data
+        data = self.population.data
         differs = matches(self.labels, data.favourable) != data.is_favourable
         return np.asarray(self.is_rechecked & differs)
 
@@ -70,7 +74,7 @@ class Sample:
         # Answers may slip from some row on, so each stretch of the file is looked at on its own.
         rows = self._in_the_files_order(np.flatnonzero(self.is_rechecked)).index
         for part in np.array_split(rows, max(len(rows) // STRETCH, 1)):
-            recorded = self.population.rows.data.is_favourable[part]
+            recorded = self.population.data.is_favourable[part]
             answers = recorded ^ self.is_wrong[part]
             shares = [ratio(answers[own].sum(), own.sum()) for own in (recorded, ~recorded)]
             if shares[0] - shares[1] < RELATED:
@@ -99,9 +103,9 @@ class Sample:
     def true_labels(self) -> TrueLabels:
         """For the repair `relabel`."""
         population = self.population
-        data = population.rows.data
+        data = population.data
         rechecked = self.is_rechecked
-        if not rechecked[: len(population.rows.training)].any():
+        if not rechecked[: population.training_rows or None].any():
             raise InputError(
                 "The repair relabel needs rechecked training rows. Draw a sample with --recheck "
                 "400, have its true labels filled in, and give it back with --rechecked."
@@ -118,7 +122,7 @@ class Sample:
         if self.seed is None:
             return None
         population = self.population
-        sets = SETS if population.rows.splits.training_rows else ("none", "all")
+        sets = SETS if population.training_rows else ("none", "all")
         names = [sets, population.groups.labels, ["unfavourable", "favourable"]]
         strata = pd.MultiIndex.from_product(names, names=[SET, "group", "recorded"])
         amounts = dict(rows=None, rechecked=self.is_rechecked, wrong=self.is_wrong)
@@ -141,12 +145,23 @@ class Sample:
         seed = seed if self.seed is None else self.seed
         numbers = self._in_the_files_order(population.draw(rows, importance, self.is_drawn, seed))
         drawn = numbers.index.to_numpy()
-        columns = population.rows.landmarks(*secrets)
-        own = population.rows.data.frame[columns].iloc[drawn].set_axis(drawn)
+        columns = self._landmarks(secrets)
+        own = population.data.frame[columns].iloc[drawn].set_axis(drawn)
         own = own.rename(columns={n: f"{n} (yours)" for n in (SET, ROW, CHECK, TRUE_LABEL)})
         labels = self.as_written.iloc[drawn].rename(TRUE_LABEL)
         numbers[CHECK] = [f"{code}-{len(drawn)}" for code in population.checks(drawn)]
         return pd.concat([numbers, own, labels], axis="columns").set_axis(index[drawn])
+
+    def _landmarks(self, secrets: Sequence[Mask]) -> list[Hashable]:
+        """A few columns to know a row by, which give neither its label nor these `secrets` away."""
+        data = self.population.data
+        varied = [own for own in (data.is_favourable, *secrets) if 0 < own.mean() < 1]
+        blind = (
+            name
+            for name in ids.landmarks(data, self.population.hidden)
+            if all(screening.gives_away(data.frame[name], own) < TELLING for own in varied)
+        )
+        return [data.protected, *islice(blind, 3)]
 
     def _in_the_files_order(self, positions: Rows) -> pd.DataFrame:
         """The numbers of these rows, with the training rows first."""
