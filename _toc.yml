@@ -40,6 +40,7 @@ parts:
             title: "ACS Income: blind mutation"
           - file: generated/rq2_redistribution-acs-income
             title: "ACS Income: redistribution"
+      - file: generated/own_study
   - caption: The stream paper
     chapters:
       - file: generated/how_cfsmote_works

@@ -5,11 +5,11 @@ import codecs
 import html
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from compendium import spreadsheet
+from compendium import latex, spreadsheet
 from compendium.analysis.links import Link
 from compendium.analysis.names import name
 from compendium.analysis.retraining import Step
@@ -20,17 +20,24 @@ LONG = 21
 WORDS_IN_A_NAME = 16
 
 
+class Shown(NamedTuple):
+    markup: str
+    files: dict[str, bytes]
+    """By their endings."""
+
+
 def table(
     frame: pd.DataFrame,
     caption: str,
     spec: str,
     *,
+    file: str = "table",
     folded: bool = False,
     filters: Sequence[str] = (),
     brackets: str = "in brackets",
     retrain: Sequence[Step] = (),
-) -> str:
-    """A table under its caption, which links to it as CSV. Text stays text."""
+) -> Shown:
+    """A table under its caption, which links to it as CSV and as LaTeX. Text stays text."""
     keys = [*frame.index.names, *frame.columns]
     headings = [_capital(str(name(key or ""))) for key in keys]
     head = "".join(
@@ -46,12 +53,20 @@ def table(
         f'<div class="scroll" tabindex="0"><table>\n<thead><tr>{head}</tr></thead>\n'
         f"<tbody>\n{body}\n</tbody></table></div>"
     )
-    link = _csv_link(spreadsheet.as_csv(labels, cells, headings, brackets), caption)
+    rows = zip(labels.itertuples(index=False), cells.itertuples(index=False), strict=True)
+    texts = [[*map(str, keys), *(_plain(value, spec) for value in values)] for keys, values in rows]
+    files = {
+        # With the mark, Excel reads UTF-8.
+        "csv": codecs.BOM_UTF8 + spreadsheet.as_csv(labels, cells, headings, brackets),
+        "tex": latex.table(headings, texts, labels.shape[1], caption),
+    }
+    links = " ".join(_link(file, ending, content) for ending, content in files.items())
     outer, inner = ("details", "summary") if folded else ("figure", "figcaption")
-    return (
+    markup = (
         f'<{outer} class="result"{_anchor(caption)}>'
-        f"<{inner}>{_caption(caption)} {link}</{inner}>\n{grid}{_retraining(retrain)}</{outer}>"
+        f"<{inner}>{_caption(caption)} {links}</{inner}>\n{grid}{_retraining(retrain)}</{outer}>"
     )
+    return Shown(markup, files)
 
 
 def figure(picture: bytes, caption: str) -> str:
@@ -82,13 +97,18 @@ def _rows(labels: pd.DataFrame, frame: pd.DataFrame, headings: list[str], spec: 
 
 
 def _value(value: Any, spec: str) -> str:
+    text = _text(_plain(value, spec))
+    return f'<a href="{html.escape(value.target)}">{text}</a>' if isinstance(value, Link) else text
+
+
+def _plain(value: Any, spec: str) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, Link):
-        return f'<a href="{html.escape(value.target)}">{_text(value)}</a>'
-    if isinstance(value, str):
-        return _text(value)
-    return number(value, ",.0f" if isinstance(value, int) else spec)
+    return (
+        value
+        if isinstance(value, str)
+        else number(value, ",.0f" if isinstance(value, int) else spec)
+    )
 
 
 def _text(text: str) -> str:
@@ -99,7 +119,8 @@ def _text(text: str) -> str:
 
 
 def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """A user's `module:name` stays as it is."""
+    return text if re.match(r"[\w.]+:\w", text) else text[:1].upper() + text[1:]
 
 
 def _first_sentence(caption: str) -> str:
@@ -117,13 +138,19 @@ def _anchor(caption: str) -> str:
     return f' id="{found[1].lower()}-{found[2]}"' if found else ""
 
 
-def _csv_link(content: bytes, caption: str) -> str:
-    """The file lies in the link itself, so it is there in a notebook too."""
+def file_name(caption: str) -> str:
     sentences = " ".join(caption.split()).split(". ")
     title = " ".join(sentences[: 2 if _anchor(caption) else 1])  # "Table 2 of …" says too little
-    file = "-".join(re.findall(r"\w+", title.lower())[:WORDS_IN_A_NAME])
-    encoded = base64.b64encode(codecs.BOM_UTF8 + content).decode()  # so that Excel reads UTF-8
-    return f'<a class="csv" download="{file}.csv" href="data:text/csv;base64,{encoded}">CSV</a>'
+    return "-".join(re.findall(r"\w+", title.lower())[:WORDS_IN_A_NAME])
+
+
+def _link(file: str, ending: str, content: bytes) -> str:
+    """The file lies in the link itself, so it is there in a notebook too."""
+    kind, text = {"csv": ("text/csv", "CSV"), "tex": ("application/x-tex", "LaTeX")}[ending]
+    address = f"data:{kind};base64,{base64.b64encode(content).decode()}"
+    return (
+        f'<a class="{ending}" download="{html.escape(file)}.{ending}" href="{address}">{text}</a>'
+    )
 
 
 def _retraining(steps: Sequence[Step]) -> str:

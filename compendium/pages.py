@@ -5,30 +5,31 @@ import functools
 import inspect
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from IPython import get_ipython
 from IPython.display import HTML, Markdown, display
 from matplotlib.figure import Figure
 
-from compendium import choices, markup
-from compendium.analysis import evidence, published
+from compendium import choices, exporting, markup
+from compendium.analysis import evidence, own, published
 from compendium.analysis.comparison import Comparison
 from compendium.analysis.learners import one_class_runs, planned, with_runs
 from compendium.analysis.names import name, runs
 from compendium.analysis.retraining import Step
 from compendium.analysis.stored import AUDITS, with_columns
-from compendium.figures.style import png
+from compendium.figures.style import pdf, png
 from fairmut import studies
 from fairmut.errors import require_choice
 from fairmut.io.cards import is_card
 from fairmut.studies import sources
 from fairmut.studies.own_learner import is_own
-from fairmut.studies.planning import Folder, declared, results_folder
+from fairmut.studies.planning import Folder, Worklist, declared, results_folder
+from fairmut.studies.reproduction import complete
 
 OURS = "All values are computed here."
 
@@ -57,9 +58,9 @@ def trained(found: studies.Results) -> studies.Results:
     return found.of(learner=with_runs(found) or planned(found))
 
 
-def listed(learners: Any) -> list[str] | None:
+def listed(names: Any) -> list[str] | None:
     """papermill's `-p` gives text alone, so several names may be joined by commas."""
-    return learners.replace(",", " ").split() if isinstance(learners, str) else learners
+    return names.replace(",", " ").split() if isinstance(names, str) else names
 
 
 def every(
@@ -88,9 +89,29 @@ def _stored(title: str, dataset: str, scale: str, folder: Path, changed: int) ->
     return with_columns(found).of(learner=[key for key in planned(found) if not is_own(key)])
 
 
+def held_against(dataset: str, found: studies.Results) -> str:
+    """The data set whose published values a page may show. On another split, it is none."""
+    if split := found.protocol["split"].iloc[0]:
+        say(f"These runs are on split {split}, so they stand beside no published value.")
+    return "" if split else dataset
+
+
 def other_splits(dataset: str, **options: Any) -> studies.Results | None:
     """The runs that the thesis's numbers are judged by; None for data that it didn't use."""
     return by_dataset("noise", **options)[dataset] if published.in_thesis(dataset) else None
+
+
+def placebos(
+    dataset: str, blind: studies.Results, *, compute: bool, **options: Any
+) -> studies.Results:
+    """Those of `blind`'s learners, on its split. The rest of the study `noise` isn't trained."""
+    scale, split = blind.protocol[["scale", "split"]].iloc[0]
+    named = planned(blind) if compute else None
+    work = Worklist.of("noise", dataset, scale, options["results"], named, split=int(split))
+    wanted = {id_: job for id_, job in work.wanted.items() if job.key["experiment"] == "placebo"}
+    work = replace(work, wanted=wanted if compute else {})
+    found = complete(work, "noise", n_jobs=options["n_jobs"], scheduler=options["scheduler"])
+    return own.with_metrics(trained(found).of(experiment="placebo"), own.gaps_of(blind))
 
 
 def stored_audit(dataset: str) -> TemporaryDirectory[str]:
@@ -98,11 +119,6 @@ def stored_audit(dataset: str) -> TemporaryDirectory[str]:
     folder = TemporaryDirectory()
     shutil.copytree(AUDITS / dataset, folder.name, dirs_exist_ok=True)
     return folder
-
-
-def require_same(shown: pd.DataFrame, used: pd.DataFrame) -> None:
-    """Fail unless the code that a page shows gives the numbers that its table holds."""
-    np.testing.assert_allclose(shown.astype(float), used.reindex_like(shown).astype(float))
 
 
 def introduce(
@@ -115,6 +131,8 @@ def introduce(
     default all of them.
     """
     source, of_streams = sources.resolve(dataset), declared(title).streams
+    split = results.protocol["split"].iloc[0] if declared(title).takes else 0
+    exporting.start_names_with(title, source.name, *([f"split-{split}"] if split else []))
     is_new = ("lammers" if of_streams else "herbay") not in source.papers
     if is_new:
         say((choices.for_streams if of_streams else choices.for_batches)(source))
@@ -169,16 +187,20 @@ def table(
     retrain: Sequence[Step] = (),
 ) -> None:
     """Show a table. `source` says which values are published, and `retrain` how to remake ours."""
+    file = exporting.name_for(caption)
     shown = markup.table(
         frame,
         f"{caption} {source or OURS}",
         spec,
+        file=file,
         folded=folded,
         filters=filters,
         brackets="published" if source and "in brackets" in source else "in brackets",
         retrain=retrain,
     )
-    display(HTML(shown))
+    display(HTML(shown.markup))
+    for ending, content in shown.files.items():
+        exporting.offer(f"{file}.{ending}", functools.partial(bytes, content))
 
 
 def compared(comparison: Comparison, caption: str, *, folded: bool = False) -> None:
@@ -193,3 +215,4 @@ def compared(comparison: Comparison, caption: str, *, folded: bool = False) -> N
 
 def figure(canvas: Figure, caption: str) -> None:
     display(HTML(markup.figure(png(canvas), caption)))
+    exporting.offer(f"{exporting.name_for(caption)}.pdf", functools.partial(pdf, canvas))

@@ -115,7 +115,7 @@ def _copy_of(markup: str) -> NotebookNode:
     cell: NotebookNode = v4.new_markdown_cell(ONLY_IN_THE_BOOK)
     if result is None:
         return cell
-    for link in result.select("a.csv"):
+    for link in result.select("a.csv, a.tex"):
         link.decompose()
     attachments = {}
     for count, image in enumerate(result.select("img")):

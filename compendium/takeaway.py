@@ -4,10 +4,9 @@ import base64
 import copy
 import html
 import json
-import os
 import re
 import shlex
-from collections import Counter
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -65,19 +64,13 @@ def add_offers(page: Page, notebook: NotebookNode, folder: Path) -> None:
 
 
 def _name_tables(page: Page, notebook: NotebookNode) -> None:
-    """Start the name of each CSV with the page's, which has its data set, and number any twins."""
-    seen: Counter[str] = Counter()
-
-    def named(link: re.Match[str]) -> str:
-        seen[link[1]] += 1
-        twin = f"-{seen[link[1]]}" if seen[link[1]] > 1 else ""
-        return f'class="csv" download="{html.escape(page.name)}-{link[1]}{twin}.csv"'
-
+    """Start the name of each table's files with the page's, which has its data set."""
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
             if markup := output.get("data", {}).get("text/html"):
+                start = f"{html.escape(page.name)}-"
                 output.data["text/html"] = re.sub(
-                    r'class="csv" download="(.*?)\.csv"', named, markup
+                    r'(?<=class="(?:csv|tex)" download=")', start, markup
                 )
 
 
@@ -122,7 +115,9 @@ def _stored_scores(page: Page, folder: Path) -> str:
     results = results_folder(page.parameters.get("results"))
 
     def download(text: str, path: Path) -> str:
-        return f"{{download}}`{text} <{os.path.relpath(path, folder)}>`"
+        """By a copy that is named after its study too, since a page may offer several."""
+        named = shutil.copyfile(path, folder / f"{path.parent.name}-{path.name}")
+        return f"{{download}}`{text} <{named.name}>`"
 
     said = []
     if dataset := page.parameters.get("dataset"):

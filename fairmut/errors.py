@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Collection, Iterable, Sequence
+from numbers import Integral
 from typing import Any
 
 CONTROLS = re.compile("[\\0-\\t\\v-\\x1f\\x7f-\\x9f\\u202a-\\u202e\\u2066-\\u2069]")
@@ -49,3 +50,8 @@ def refuse_columns(problems: Sequence[str]) -> None:
 def printable(text: str) -> str:
     """With escapes for the characters by which a cell could steer a terminal."""
     return CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def require_count(name: str, value: int, least: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or value < least:
+        raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}.")

@@ -79,12 +79,12 @@ def find(name: str, folders: Collection[Path] = ()) -> Any:
     return pkgutil.resolve_name(name)
 
 
-def imported(value: Any, what: str) -> Any:
+def imported(value: Any, what: str, folders: Collection[Path] = ()) -> Any:
     """What `module:name` stands for. Anything else stays as it is."""
     if not (isinstance(value, str) and ":" in value):
         return value
     try:
-        return find(value)
+        return find(value, folders)
     except Exception as error:
         raise InputError(
             f"{value} gave no {what} ({type(error).__name__}: {error}). Name a module in this "

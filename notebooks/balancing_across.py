@@ -72,6 +72,7 @@ table(
 # %% tags=["parameters"]
 scale = "paper"  # or "quick"
 results = None  # a folder; by default the checkout's
+export = None  # a folder for the tables as LaTeX and CSV, and the figures as PDF
 
 # %%
 from fairmut import studies

@@ -15,6 +15,7 @@
 # %% tags=["parameters", "remove-input"]
 dataset = "german"  # a card, or a benchmark set
 results = None  # a folder; by default the checkout's
+export = None  # a folder for the tables as LaTeX and CSV, and the figures as PDF
 
 # %% tags=["remove-input"]
 import shlex

@@ -20,6 +20,7 @@ results = None  # a folder; by default the checkout's
 n_jobs = -1
 scheduler = None  # the address of a Dask scheduler
 compute = True  # whether to train what the folder lacks
+export = None  # a folder for the tables as LaTeX and CSV, and the figures as PDF
 
 # %% tags=["remove-input"]
 from compendium import pages
@@ -49,12 +50,11 @@ clean = found.table.query("fault == 'none'")
 summary = clean.groupby("learner")[["balanced_accuracy", "spd", "eod"]].mean()
 
 # %% tags=["remove-input"]
-levels = drift.levels(found)
-pages.require_same(summary, levels)
+table(summary, "Scores over the whole stream.")
 table(
-    levels,
-    """Scores over the whole stream, and the mean size of the rolling ones. A gap can be near 0 over
-    the whole stream, and yet be wide at any one time.""",
+    drift.levels(found).drop(columns=drift.SHOWN),
+    """The mean size of the rolling scores. A gap can be near 0 over the whole stream, and yet be
+    wide at any one time.""",
 )
 figure(
     plots.rolling(found),

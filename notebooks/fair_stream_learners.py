@@ -20,12 +20,13 @@ results = None  # a folder; by default the checkout's
 n_jobs = -1
 scheduler = None  # the address of a Dask scheduler
 compute = True  # whether to train what the folder lacks
+export = None  # a folder for the tables as LaTeX and CSV, and the figures as PDF
 
 # %% tags=["remove-input"]
 from compendium import pages
-from compendium.analysis import comparison, published, streams
+from compendium.analysis import comparison, names, published, streams
 from compendium.figures import streams as plots
-from compendium.pages import compared, conclude, figure
+from compendium.pages import compared, conclude, figure, table
 
 pages.check_parameters()
 learners = pages.listed(learners)
@@ -36,7 +37,9 @@ from fairmut import studies
 options = dict(scale=scale, results=results, compute=compute)
 options |= dict(n_jobs=n_jobs, scheduler=scheduler)
 usual = ["cfsmote-arf", "fabboo-eqop", "fabboo-sp", "faht"]
-found = studies.reproduce("streams", dataset, learners=learners or usual, **options)
+own = [name for name in learners or [] if ":" in name]
+named = [usual[0], *learners] if own else learners or usual  # yours is held against CFSMOTE
+found = studies.reproduce("streams", dataset, learners=named, **options)
 
 # %% tags=["remove-input"]
 found = pages.trained(found)
@@ -47,15 +50,21 @@ pages.introduce("streams", dataset, found)
 # %%
 rows = found.table
 scores = rows[["balanced_accuracy", "recall", "spd", "eod", "flip_rate"]].abs() * 100
-means = scores.groupby(rows["learner"]).mean()
+means = scores.groupby(rows["learner"], sort=False).mean()
 
 # %% tags=["remove-input"]
-pages.require_same(means, streams.compare(dataset, found, shown)["ours"].unstack("metric"))
+table(means, "The rivals' mean size of each score, in percent.", ".2f")
 compared(
     comparison.of_streams(dataset, found, shown),
     published.in_paper(f"Table {published.STREAM_TABLES.get(dataset)}", dataset)
-    + "Scores in percent, as mean ± deviation over the shuffles.",
+    + f"The rivals' scores in percent, as mean ± deviation over the {streams.repeats(found)}.",
 )
+if len(paired := streams.against(found, usual[0])):
+    table(
+        paired,
+        f"""Your learner minus {names.name(usual[0])}, in points. The runs are paired, and the 95%
+        interval is over the {streams.repeats(found)}. Of a gap, its size is compared.""",
+    )
 conclude(found, comparison.agreement(dataset, found, shown) or streams.reading(found, shown))
 figure(
     plots.scores(dataset, found, shown),
@@ -63,5 +72,5 @@ figure(
 )
 figure(
     plots.curves(found, shown),
-    "The scores so far, along the stream, with signed gaps. Bands span the shuffles.",
+    f"The rivals' scores so far, with signed gaps. Bands span the {streams.repeats(found)}.",
 )

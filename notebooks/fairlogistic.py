@@ -19,6 +19,7 @@
 # %% tags=["parameters", "remove-input"]
 scale = "paper"  # or "quick"
 results = None  # a folder; by default the checkout's
+export = None  # a folder for the tables as LaTeX and CSV, and the figures as PDF
 
 # %% tags=["remove-input"]
 from compendium import pages

@@ -20,6 +20,7 @@ results = None  # a folder; by default the checkout's
 n_jobs = -1
 scheduler = None  # the address of a Dask scheduler
 compute = True  # whether to train what the folder lacks
+export = None  # a folder for the tables as LaTeX and CSV, and the figures as PDF
 
 # %% tags=["remove-input"]
 from compendium import pages
@@ -42,17 +43,18 @@ found = pages.trained(found)
 pages.introduce("guided", dataset, found)
 
 # %%
-before = found.table.query("method == 'none'")[["learner", "split", "spd"]]
+before = found.table.query("method == 'none'")[["learner", "split", "spd", "accuracy"]]
 edited = found.table.query("rate == 0.01")
 pairs = edited.merge(before, on=["learner", "split"], suffixes=("", " before"))
 pairs["shift"] = pairs["spd"].abs() - pairs["spd before"].abs()
-summary = pairs.groupby(["learner", "method"])[["shift"]].mean()
+pairs["accuracy_lost"] = pairs["accuracy before"] - pairs["accuracy"]
+summary = pairs.groupby(["learner", "method"], sort=False).agg(
+    shift=("shift", "mean"), error=("shift", "sem"), accuracy_lost=("accuracy_lost", "mean")
+)
 
 # %% tags=["remove-input"]
-shifts = editing.shift_table(found)
-pages.require_same(summary, shifts)
 table(
-    shifts.rename(editing.EDITS, level="method"),
+    summary.rename(editing.EDITS, level="method").rename(columns={"error": "standard error"}),
     "With 1% of the training rows changed. The shift is what that adds to the absolute parity gap.",
 )
 conclude(found, editing.shift_reading(found))

@@ -79,6 +79,7 @@ say(f"The best of these placebos seems to narrow the gap from {usual:.1f} points
 # %% tags=["parameters"]
 scale = "paper"  # or "quick"
 results = None  # a folder; by default the checkout's
+export = None  # a folder for the tables as LaTeX and CSV, and the figures as PDF
 
 # %%
 from fairmut import studies

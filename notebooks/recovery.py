@@ -21,6 +21,7 @@ results = None  # a folder; by default the checkout's
 n_jobs = -1
 scheduler = None  # the address of a Dask scheduler
 compute = True  # whether to train what the folder lacks
+export = None  # a folder for the tables as LaTeX and CSV, and the figures as PDF
 
 # %% tags=["remove-input"]
 from compendium import pages

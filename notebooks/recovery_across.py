@@ -94,6 +94,7 @@ table(
 # %% tags=["parameters"]
 scale = "paper"  # or "quick"
 results = None  # a folder; by default the checkout's
+export = None  # a folder for the tables as LaTeX and CSV, and the figures as PDF
 
 # %% tags=["remove-input"]
 stored = pages.by_dataset("relabel", scale=scale, results=results)

@@ -20,6 +20,7 @@ results = None  # a folder; by default the checkout's
 n_jobs = -1
 scheduler = None  # the address of a Dask scheduler
 compute = True  # whether to train what the folder lacks
+export = None  # a folder for the tables as LaTeX and CSV, and the figures as PDF
 
 # %% tags=["remove-input"]
 from compendium import pages
@@ -49,13 +50,14 @@ conclude(found, editing.repair_reading(editing.cases({dataset: found})))
 # %%
 runs = found.table.query("metric in ['any', 'spd']")
 runs = runs.assign(gap=runs["spd"].abs())
-summary = runs.groupby(["learner", "method"])[["gap"]].mean()
+summary = runs.pivot_table("gap", "method", "learner", sort=False)
 
 # %% tags=["remove-input"]
-pages.require_same(summary, editing.repairs(found, "spd"))
+table(summary.rename(editing.REPAIRS), "The size of the gap that each method leaves.")
 for metric in ("spd", "eod"):
     table(
         editing.repair_table(found, metric),
         f"Every method on {metric.upper()}. The time includes training the final model.",
+        folded=True,
     )
 table(editing.sparing(found), "Sparing accuracy minus sparing rows, paired by split.", ".2f")

@@ -79,6 +79,7 @@ table(
 # %% tags=["parameters"]
 scale = "paper"  # or "quick"
 results = None  # a folder; by default the checkout's
+export = None  # a folder for the tables as LaTeX and CSV, and the figures as PDF
 
 # %%
 import pandas as pd

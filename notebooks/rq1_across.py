@@ -14,39 +14,28 @@
 # because it pays no attention to groups or labels. The thesis finds that the gaps do move (RQ1.1),
 # and that no {term}`learner` is the most sensitive on all data sets (RQ1.2).
 #
-# ## A small version
+# ## The experiment
 #
 # We take COMPAS, a data set of defendants, and change a fifth of the values in one column of the
-# training rows. The test rows stay as they are.
+# training rows. The test rows stay as they are. This is one run of the study, to the last digit.
 
 # %%
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
 
-from fairmut import datasets, metrics, strategies
+from fairmut import metrics, operators, studies
 
-train, test = datasets.load("compas").split(seed=0)
-features = ["sex", "age_cat", "race", "priors_count", "c_charge_degree"]
+data = studies.encoded("compas")  # the thesis's features, as numbers from 0 to 1
+train, test = data.split(seed=0)
+operator = operators.ColumnChange("race", rate=0.2)
+mutant = operator(train, seed=66106871)  # the study's seed for this rate and fold
 
-
-def scores(train, test):
-    """Train on some rows, and score on others."""
-    encoder = OneHotEncoder(handle_unknown="ignore")
-    model = make_pipeline(encoder, LogisticRegression(max_iter=500))
-    model.fit(train.frame[features], train.is_favourable)
-    predicted = model.predict(test.frame[features])
-    groups = test.is_privileged
-    found = metrics.score(test.is_favourable, predicted, groups, privileged=True)
-    return found[["accuracy", "spd", "eod"]]
-
-
-versions = {"no mutation": train}
-for operator in strategies.blind(["race", "priors_count"], rates=[0.2]):
-    title = f"{type(operator).__name__} of {operator.column}"
-    versions[title] = operator(train, seed=0)
-small = pd.DataFrame({name: scores(rows, test) for name, rows in versions.items()}).T
+scores = {}
+for name, rows in {"no mutation": train, "race changed": mutant}.items():
+    model = LogisticRegression().fit(rows.features, rows.is_favourable)
+    decisions = model.predict(test.features)
+    scores[name] = metrics.score(test.is_favourable, decisions, test.is_privileged, privileged=True)
+one_run = pd.DataFrame(scores).T[["accuracy", "spd", "eod"]]
 
 # %% tags=["remove-input"]
 from compendium import pages
@@ -55,8 +44,8 @@ from compendium.figures import across
 from compendium.pages import figure, say, table
 
 table(
-    small.rename_axis("training rows"),
-    "Four mutants of COMPAS. SPD is the parity gap, and EOD the opportunity gap.",
+    one_run.rename_axis("training rows"),
+    "One mutant of COMPAS beside its baseline. SPD is the parity gap, and EOD the opportunity gap.",
 )
 
 # %% [markdown]
@@ -68,10 +57,9 @@ table(
 # %% tags=["parameters"]
 scale = "paper"  # or "quick"
 results = None  # a folder; by default the checkout's
+export = None  # a folder for the tables as LaTeX and CSV, and the figures as PDF
 
 # %%
-from fairmut import studies
-
 options = dict(scale=scale, results=results, compute=False)
 tables = {
     dataset: studies.reproduce("blind", dataset, **options).table

@@ -15,40 +15,46 @@
 # %% tags=["parameters"]
 dataset = "compas"  # a benchmark set, or a card
 learners = None  # by default the usual ones; your own as module:callable
+operators = None  # your own beside the thesis's two, as module:callable
+split = 0  # the seed of the split; 0 is the book's
+metrics = "eod, spd"  # the gaps to show; your own as module:function
 scale = "paper"  # or "quick"
 results = None  # a folder; by default the checkout's
 n_jobs = -1
 scheduler = None  # the address of a Dask scheduler
 compute = True  # whether to train what the folder lacks
+export = None  # a folder for the tables as LaTeX and CSV, and the figures as PDF
 
 # %% tags=["remove-input"]
 from compendium import pages
-from compendium.analysis import chance, comparison, evidence, names, published, thesis
+from compendium.analysis import chance, comparison, evidence, names, own, published, thesis
 from compendium.figures import thesis as plots
-from compendium.pages import compared, conclude, figure, say, table
+from compendium.pages import compared, figure, say, table
 
 pages.check_parameters()
-learners = pages.listed(learners)
+learners, operators, metrics = map(pages.listed, [learners, operators, metrics])
 
 # %%
 from fairmut import studies
 
 options = dict(scale=scale, results=results, compute=compute)
 options |= dict(n_jobs=n_jobs, scheduler=scheduler)
-blind = studies.reproduce("blind", dataset, learners=learners, **options)
+design = dict(learners=learners, operators=operators, split=split)
+blind = studies.reproduce("blind", dataset, **design, **options)
 
 # %% tags=["remove-input"]
-blind = pages.trained(blind)
+blind = own.with_metrics(pages.trained(blind), metrics)
 pages.introduce("blind", dataset, blind)
-splits = pages.other_splits(dataset, scale=scale, results=results)
+paper = pages.held_against(dataset, blind)
+splits = pages.other_splits(paper, scale=scale, results=results)
 
 # %% [markdown]
 # ## Without mutation
 
 # %% tags=["remove-input"]
 compared(
-    comparison.of_thesis(5, dataset, blind, splits),
-    published.thesis_table(5, dataset) + "Mean scores of the baseline runs, with absolute gaps.",
+    comparison.of_thesis(5, paper, blind, splits),
+    published.thesis_table(5, paper) + "Mean scores of the baseline runs, with absolute gaps.",
 )
 
 # %% [markdown]
@@ -56,38 +62,57 @@ compared(
 
 # %%
 mutants = blind.table.query("rate > 0")
-mutants = mutants.melt("learner", ["eod", "spd"], var_name="metric")
-gaps = mutants["value"].abs().groupby([mutants["learner"], mutants["metric"]])
+mutants = mutants.melt(["learner", "operator"], metrics, var_name="metric")
+mutants["value"] = mutants["value"].abs()
+gaps = mutants.groupby(["metric", "learner", "operator"], sort=False)["value"]
 summary = gaps.agg(mean="mean", sd="std", min="min", max="max")
 
 # %% tags=["remove-input"]
-pages.require_same(summary, thesis.compare(7, dataset, blind)["ours"].unstack("statistic"))
+table(summary, "The absolute gaps by operator.")
+if own.brought(blind):
+    table(
+        own.against_the_thesis(blind),
+        """Your operator against each of the thesis's. This is its absolute gap minus theirs, in
+        points, paired by column, rate and fold. The 95% interval speaks of this one split.""",
+    )
 compared(
-    comparison.of_thesis(7, dataset, blind, splits),
-    published.thesis_table(7, dataset) + "The absolute gaps over all mutants.",
+    comparison.of_thesis(7, paper, blind, splits),
+    published.thesis_table(7, paper)
+    + "The absolute gaps over all mutants. They come from the thesis's two operators alone.",
 )
 figure(
-    plots.boxes(dataset, blind),
-    published.thesis_figure("boxes", dataset)
+    plots.boxes(paper, blind),
+    published.thesis_figure("boxes", paper)
     + "The gaps of every mutated model. Half of them lie within the box.",
 )
-noise = studies.reproduce("noise", dataset, learners=learners, **options | {"compute": False})
-conclude(blind, chance.sensitivity(blind, pages.trained(noise)))
+if evidence.suffices(blind):
+    placebos = pages.placebos(dataset, blind, **options)
+    say(chance.sensitivity(own.left_out(blind), placebos))
+    for operator in own.brought(blind):
+        found = chance.sensitivity(own.under(blind, operator), placebos)
+        say(f"Under {names.code(operator)}: {found}")
 
 # %% [markdown]
 # ## The best mutants
 
 # %% tags=["remove-input"]
 compared(
-    comparison.of_thesis(8, dataset, blind, splits),
-    published.thesis_table(8, dataset)
+    comparison.of_thesis(8, paper, blind, splits),
+    published.thesis_table(8, paper)
     + "The mutant with the smallest gap minus the baseline, in points.",
 )
-if leaders := thesis.leaders(dataset, blind):
-    who = names.join(f"{names.name(learner)} for {gap.upper()}" for gap, learner in leaders.items())
-    conclude(
-        blind, f"The learner that gains most is {who}. Such a gain is [partly luck](noise_across)."
+for operator in own.brought(blind):
+    compared(
+        comparison.of_own(8, blind, operator),
+        f"The same under {operator}, in points.",
     )
+if evidence.suffices(blind):
+    table(
+        thesis.ranking(paper, own.left_out(blind)),
+        "The learners by the best change of each gap, as in Table 9. The changes are in points.",
+        source="The rows “published” are the thesis's." if published.in_thesis(paper) else None,
+    )
+    say("The best of many runs is [partly luck](noise_across), which favours a noisy learner.")
 
 # %% [markdown]
 # ## Which column moved it
@@ -97,10 +122,10 @@ if evidence.suffices(blind):
     reading = "A row that deepens with the rate is an effect; a speckled one is noise."
 else:
     reading = "On so few rows, even a deep colour may be chance."
-for gap in thesis.GAPS:
+for gap in own.gaps_of(blind):
     figure(
         plots.effects(blind, gap),
-        f"""{gap.upper()} by column, operator and rate. Red widens the gap and blue narrows it.
+        f"""{names.name(gap)} by column, operator and rate. Red widens the gap and blue narrows it.
         {reading}""",
     )
 if evidence.suffices(blind):

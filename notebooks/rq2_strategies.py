@@ -81,39 +81,33 @@ figure(
 )
 
 # %% [markdown]
-# ## A small version
+# ## The experiment
 #
-# We train on each of the three tables, with four of the columns, and score on the same untouched
-# test rows.
+# We encode the columns as the thesis does, train on each of the three tables, and score on the same
+# untouched test rows. These are three runs of the study, to the last digit.
 
 # %%
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
 
-from fairmut import metrics
+from fairmut import metrics, studies
 
-features = ["sex", "relationship", "hours-per-week", "education-num"]
+train, test = studies.encoded("adult", study="redistribution").split(seed=0)
+seed = 152504263  # the study's seed for this rate and fold
+versions = {"as recorded": train}
+for name, attributes in {"first": [], "second": ["relationship", "hours-per-week"]}.items():
+    versions[name] = operators.Redistribute(rate=1.0, attributes=attributes)(train, seed=seed)
 
-
-def scores(train, test):
-    """Train on some rows, and score on others."""
-    encoder = OneHotEncoder(handle_unknown="ignore")
-    model = make_pipeline(encoder, LogisticRegression(max_iter=500))
-    model.fit(train.frame[features], train.is_favourable)
-    predicted = model.predict(test.frame[features])
-    groups = test.is_privileged
-    found = metrics.score(test.is_favourable, predicted, groups, privileged=True)
-    return found[["accuracy", "spd", "eod"]]
-
-
-versions = {"as recorded": train, "first strategy": first, "second strategy": second}
-small = pd.DataFrame({name: scores(rows, test) for name, rows in versions.items()}).T
+scores = {}
+for name, rows in versions.items():
+    model = LogisticRegression().fit(rows.features, rows.is_favourable)
+    decisions = model.predict(test.features)
+    scores[name] = metrics.score(test.is_favourable, decisions, test.is_privileged, privileged=True)
+three_runs = pd.DataFrame(scores).T[["accuracy", "spd", "eod"]]
 
 # %% tags=["remove-input"]
 table(
-    small.rename_axis("training rows"),
+    three_runs.rename_axis("strategy"),
     "Logistic regression on Adult. SPD is the parity gap, and EOD the opportunity gap.",
 )
 
@@ -133,10 +127,9 @@ table(
 # %% tags=["parameters"]
 scale = "paper"  # or "quick"
 results = None  # a folder; by default the checkout's
+export = None  # a folder for the tables as LaTeX and CSV, and the figures as PDF
 
 # %%
-from fairmut import studies
-
 options = dict(scale=scale, results=results, compute=False)
 tables = {
     dataset: studies.reproduce("redistribution", dataset, **options).table
@@ -173,5 +166,4 @@ say(
 # [verdicts](thesis_verdicts) rest on those.
 #
 # The baselines differ from those of blind mutation, because the thesis reduces some columns to two
-# or three values for this study. The small versions in this book differ from both: they use another
-# encoding of the columns.
+# or three values for this study.

@@ -1,6 +1,7 @@
 """What the thesis's scores would do with no mutation of substance."""
 
 import functools
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import stats
 
 from compendium.analysis import learners
 from compendium.analysis.names import code, join, name, runs
+from compendium.analysis.own import gaps_of
 from compendium.analysis.stored import remembered
 from compendium.analysis.thesis import GAPS, MARGIN, baseline, effects
 from fairmut.auditing.report.notation import number
@@ -179,31 +181,39 @@ def reading(found: pd.DataFrame) -> str:
 
 
 def moved_share(mutation: Results, noise: Results) -> pd.Series:
-    """The share of mutants, and of placebos, that move a gap by more than the margin."""
+    """The share of mutants, and of placebos, that move a gap by more than the margin.
+
+    Each learner is held against its own placebos. If one has none, there is no share of theirs.
+    """
     mutation = learners.sound(mutation)
-    placebos = noise.of(experiment="placebo", learner=learners.with_runs(mutation))
+    trained = learners.with_runs(mutation)
+    placebos = noise.of(experiment="placebo", learner=trained)
     beside_the_baseline = pd.concat([mutation.of(rate=0.0).table, placebos.table])
-    runs = {"mutants": mutation, "placebos": Results(beside_the_baseline, placebos.protocol)}
-    return pd.Series({kind: _moves_a_gap(effects(found)).mean() for kind, found in runs.items()})
+    runs = {"mutants": mutation, "placebos": replace(mutation, table=beside_the_baseline)}
+    shares = pd.Series({kind: _moves_a_gap(found).mean() for kind, found in runs.items()})
+    if learners.with_runs(placebos) != trained:
+        shares["placebos"] = np.nan
+    return shares
 
 
-def _moves_a_gap(moved: pd.DataFrame) -> pd.Series:
-    return moved[GAPS].abs().max(axis="columns") > MARGIN
+def _moves_a_gap(results: Results) -> pd.Series:
+    return effects(results)[gaps_of(results)].abs().max(axis="columns") > MARGIN
 
 
 def sensitivity(mutation: Results, noise: Results) -> str:
     """The answer to RQ1.1 on one data set."""
-    moved = effects(learners.sound(mutation))
+    mutation = learners.sound(mutation)
+    moved = effects(mutation)
     if moved.empty:
         return "No mutant is stored that a conclusion could rest on."
-    far, placebos = _moves_a_gap(moved), moved_share(mutation, noise)["placebos"]
+    far, placebos = _moves_a_gap(mutation), moved_share(mutation, noise)["placebos"]
     if not far.any():
         return f"None of the {len(moved):,} mutated models moves a gap by more than {MARGIN}."
     control = f"So do {placebos:.0%} of the placebos, which only drop as many rows at random."
     if pd.isna(placebos):
         control = "Chance alone does that to some: the study `noise` tells to how many."
     leaders = moved[far]["column"].value_counts(normalize=True).head(2)
-    widened = (moved[far]["eod"] + moved[far]["spd"] > 0).mean()
+    widened = (moved[far][gaps_of(mutation)].sum(axis="columns") > 0).mean()
     return (
         f"{far.mean():.0%} of the {len(moved):,} mutated models move a gap by more than {MARGIN}. "
         f"{control} Of the mutants' large moves, {widened:.0%} make matters worse, and "

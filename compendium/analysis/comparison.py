@@ -1,11 +1,12 @@
 """The papers' tables with our numbers beside theirs, and each miss marked as on the scoreboard."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from compendium.analysis import retraining, rule, scoreboard, streams, thesis
+from compendium.analysis import own, retraining, rule, scoreboard, streams, thesis
 from compendium.analysis.learners import planned
 from compendium.analysis.names import join, name, runs
 from fairmut import studies
@@ -38,21 +39,30 @@ class Comparison(NamedTuple):
 
 def of_thesis(table: int, dataset: str, study: Results, noise: Results | None) -> Comparison:
     """One of Tables 5 to 8 and 10. `noise` has the other splits, if the thesis used this data."""
+    return _of_a_study(table, dataset, own.left_out(study), noise)
+
+
+def of_own(table: int, study: Results, brought: str) -> Comparison:
+    """Such a table for one of the reader's operators or strategies, with no published value."""
+    part = own.under(study, brought)
+    if table == 10:  # that table is of the first strategy
+        part = replace(part, table=part.table.replace({"strategy": {brought: "protected"}}))
+    return _of_a_study(table, "", part, None)
+
+
+def _of_a_study(table: int, dataset: str, study: Results, noise: Results | None) -> Comparison:
     numbers = thesis.compare(table, dataset, study).rename(columns={"ours": "one_split"})
     in_thesis = noise is not None
     steps = []
     if noise is not None:
         steps = _retraining(table, dataset, study, noise)
-        judged = scoreboard.thesis_rows(table, dataset, study, noise)
+        judged = scoreboard.thesis_rows(table, dataset, Results(study.table, study.protocol), noise)
         judged = judged.assign(verdict=rule.judge(judged)).set_index(numbers.index.names)
-        numbers = numbers.join(judged[["ours", "spread", "verdict"]])
+        numbers = numbers.join(judged[["ours", "spread", "verdict", "digits"]])
 
-    scale, spec, their_spec = (100, "+.1f", "+.0f") if table in (8, 10) else (1, ".3f", "g")
+    scale, spec = (100, "+.1f") if table in (8, 10) else (1, ".3f")
     ours = (scale * numbers["one_split"]).map(lambda value: number(value, spec))
-    theirs = pd.Series(
-        [_marked(row, number(scale * row.published, their_spec)) for row in numbers.itertuples()],
-        numbers.index,
-    )
+    theirs = pd.Series([_as_printed(row, scale) for row in numbers.itertuples()], numbers.index)
     if in_thesis and table in (5, 6, 10):
         spread_spec = spec.removeprefix("+")
         many = [
@@ -76,6 +86,14 @@ def of_thesis(table: int, dataset: str, study: Results, noise: Results | None) -
     return Comparison(cells, numbers.dropna(axis=1, how="all"), source, steps)
 
 
+def _as_printed(row: Any, scale: int) -> str:
+    """A published value, with all the digits that the thesis gives it."""
+    if pd.isna(getattr(row, "digits", None)):
+        return ABSENT
+    spec = "+.0f" if scale == 100 else f".{row.digits:.0f}f"
+    return _marked(row, number(scale * row.published, spec))
+
+
 def _retraining(table: int, dataset: str, study: Results, noise: Results) -> list[retraining.Step]:
     """The spreads come from the study `noise`, which builds on `blind`."""
     splits = retraining.of_study("noise", dataset, noise, "Then, for the spreads")
@@ -97,12 +115,16 @@ def of_streams(dataset: str, results: Results, learners: Sequence[str]) -> Compa
     text = []
     for row in numbers.itertuples():
         theirs = _marked(row, _mean_and_spread(row.published, row.published_sd, ".2f", ".2f"))
-        ours = _mean_and_spread(row.ours, row.sd, ".2f", ".2f")
+        # In time order, a learner that draws nothing at random has no spread.
+        spread = row.sd if streams.is_shuffled(results) or row.sd >= 0.005 else float("nan")
+        ours = _mean_and_spread(row.ours, spread, ".2f", ".2f")
         text.append(ours if pd.isna(row.published) else f"{ours}\n({theirs})")
-    cells = _wide(pd.Series(text, numbers.index), ["metric"], "learner")
+    cells = _wide(pd.Series(text, numbers.index), ["metric"], "learner").rename(
+        streams.IN_THE_PAPER
+    )
     parts = [results.of(learner=learner) for learner in learners]
     cells.loc["CPU seconds"] = [number(part.table["seconds"].mean(), ",.0f") for part in parts]
-    cells.loc["Shuffles"] = [runs(part) for part in parts]
+    cells.loc[streams.repeats(results).capitalize()] = [runs(part) for part in parts]
     numbers = numbers.drop(columns="table").dropna(axis=1, how="all")
     if "published" not in numbers:
         return Comparison(cells, numbers, None)
@@ -133,7 +155,7 @@ def agreement(dataset: str, results: Results, learners: Sequence[str]) -> str:
 
 def _judged(dataset: str, results: Results, learners: Sequence[str]) -> pd.DataFrame:
     both = streams.compare(dataset, results, learners)
-    complete = [results.of(learner=learner).complete for learner, _ in both.index]
+    complete = [rule.can_judge(results.of(learner=learner)) for learner, _ in both.index]
     verdict = rule.judge(both.assign(spread=both["sd"], digits=2, complete=complete))
     return both.assign(verdict=verdict.where(both["published"].notna()))
 

@@ -3,11 +3,18 @@
 import numpy as np
 import pandas as pd
 
+from fairmut.studies import Results
+
 VERDICTS = REPRODUCED, MISSED, OPEN = "reproduced", "not reproduced", "can't be compared"
 PLACE = ["source", "table", "dataset", "statistic", "metric"]
 """With the learner, these name a published number."""
 BLUNT = 0.75
 """The rule can't discriminate where wrong learners pass this often, relative to the right one."""
+
+
+def can_judge(runs: Results) -> bool:
+    """A quick run is another experiment than the paper's, so it neither matches nor misses."""
+    return runs.complete and not (runs.protocol["scale"] == "quick").any()
 
 
 def judge(table: pd.DataFrame) -> pd.Series:

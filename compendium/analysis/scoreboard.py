@@ -148,7 +148,9 @@ def _over_splits(table: int, dataset: str, rows: pd.DataFrame, noise: Results) -
         experiment = reading if plain else f"coarse-{reading}"
         other = thesis.absolute(noise.of(experiment=experiment).table)
         found |= {f"least_{reading}": other.min(), f"most_{reading}": other.max()}
-    return rows.assign(**{k: metric.map(v) for k, v in found.items()}, complete=part.complete)
+    return rows.assign(
+        **{k: metric.map(v) for k, v in found.items()}, complete=rule.can_judge(part)
+    )
 
 
 def _over_mutants(table: int, rows: pd.DataFrame, own: Results, noise: Results) -> pd.DataFrame:
@@ -177,7 +179,7 @@ def _over_mutants(table: int, rows: pd.DataFrame, own: Results, noise: Results) 
         spread=np.sqrt(2) * np.array(spread),
         least=values.min(axis="columns"),
         most=values.max(axis="columns"),
-        complete=own.complete & (splits.complete | ~level),
+        complete=rule.can_judge(own) & (splits.complete | ~level),
     )
 
 
@@ -195,7 +197,7 @@ def _streams(stored: Stored) -> Iterator[pd.DataFrame]:
         if learner in moa.LEARNERS:
             other = streams.compare(dataset, on_moa[dataset], [learner])[["ours", "sd"]]
             rows = rows.join(other.add_suffix("_moa"), on=["learner", "metric"])
-        yield rows.assign(**keys, table=table, spread=rows["sd"], complete=own.complete)
+        yield rows.assign(**keys, table=table, spread=rows["sd"], complete=rule.can_judge(own))
 
 
 def _data() -> Iterator[pd.DataFrame]:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from compendium.analysis import learners, published
 from compendium.analysis.names import join, name, runs
+from compendium.analysis.own import in_points
 from fairmut.auditing.report.notation import ABSENT, number
 from fairmut.metrics import METRICS
 from fairmut.studies import Results
@@ -13,6 +14,10 @@ from fairmut.studies.own_learner import is_own
 
 PERFORMANCE = ["accuracy", "balanced_accuracy", "recall", "geometric_mean"]
 FAIRNESS = ["spd", "disparate_impact", "eod", "fpr_difference", "flip_rate"]
+IN_THE_PAPER = {
+    "disparate_impact": "Disparate Impact (1 − ratio)",
+    "flip_rate": "Individual Fairness (flip rate)",
+}
 TABLE_2 = ["cfsmote-hat", "csmote-hat"]
 RIVALS = ["cfsmote-arf", "fabboo-eqop", "fabboo-sp", "faht"]
 BUFFERS = ["fabboo-eqop", "fabboo-eqop-short"]
@@ -29,6 +34,24 @@ def shown(results: Results, usual: Sequence[str], named: Sequence[str] | None) -
     trained = learners.with_runs(results)
     wanted = dict.fromkeys([*usual, *(named or []), *filter(is_own, trained)])
     return [learner for learner in wanted if learner in trained] or list(usual)
+
+
+def is_shuffled(results: Results) -> bool:
+    return "split" not in results.protocol or bool(results.protocol["split"].notna().all())
+
+
+def repeats(results: Results) -> str:
+    """What the runs of one learner differ in."""
+    return "shuffles" if is_shuffled(results) else "seeds"
+
+
+def against(results: Results, reference: str) -> pd.DataFrame:
+    """Each own learner's scores minus the reference's on the same runs, with a 95% interval."""
+    found = {}
+    for learner in filter(is_own, learners.with_runs(results)):
+        change = (by_shuffle(results, learner) - by_shuffle(results, reference)).dropna(how="all")
+        found[learner] = change.apply(in_points)
+    return pd.DataFrame(found).rename(IN_THE_PAPER).rename_axis("metric")
 
 
 def reading(results: Results, shown: Sequence[str]) -> str:
@@ -49,9 +72,11 @@ def reading(results: Results, shown: Sequence[str]) -> str:
 
 
 def in_paper_units(scores: pd.DataFrame) -> pd.DataFrame:
-    """Percent, with absolute differences and 1 − ratio."""
+    """Percent, with the size of each gap. That of a ratio r is 1 − min(r, 1/r)."""
     shown = scores[PERFORMANCE + FAIRNESS].abs()
-    return 100 * shown.assign(disparate_impact=1 - scores["disparate_impact"])
+    return 100 * shown.assign(
+        disparate_impact=METRICS["disparate_impact"].size(scores["disparate_impact"])
+    )
 
 
 def by_shuffle(results: Results, learner: str) -> pd.DataFrame:

@@ -1,15 +1,19 @@
 """The thesis's tables, from our scores. As there, gaps are absolute."""
 
+from collections.abc import Sequence
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
 from compendium.analysis import learners, published
-from compendium.analysis.names import join, name
+from compendium.analysis.names import join, name, plain_text
+from compendium.analysis.own import GAPS as GAPS
+from compendium.analysis.own import gaps_of
 from fairmut.auditing.report.notation import ABSENT, number
 from fairmut.studies import Results
 from fairmut.studies.protocols import blind
 
-GAPS = ["eod", "spd"]
 MARGIN = 0.02
 """The smallest change of a gap that counts as a move."""
 STRATEGIES = {"none": "none", "protected": "first", "protected+attributes": "second"}
@@ -17,8 +21,8 @@ ORDINALS = {1: "1st", 2: "2nd", 3: "3rd"}
 SCORES = ["recall", "accuracy", "precision", *GAPS]
 
 
-def absolute(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows[SCORES].abs()
+def absolute(rows: pd.DataFrame, gaps: Sequence[str] = ()) -> pd.DataFrame:
+    return rows[list(dict.fromkeys([*SCORES, *gaps]))].abs()
 
 
 def finished(results: Results) -> list[str]:
@@ -26,32 +30,42 @@ def finished(results: Results) -> list[str]:
     return [key for key in learners.planned(results) if results.of(learner=key).complete]
 
 
-def baseline(rows: pd.DataFrame) -> pd.Series:
+def baseline(rows: pd.DataFrame, gaps: Sequence[str] = ()) -> pd.Series:
     """The mean scores of one learner's unmutated runs."""
-    return absolute(rows[rows["rate"] == 0]).mean()
+    return absolute(rows[rows["rate"] == 0], gaps).mean()
 
 
-def statistics(table: int, rows: pd.DataFrame) -> dict[str, pd.Series]:
+def statistics(table: int, rows: pd.DataFrame, gaps: Sequence[str] = GAPS) -> dict[str, pd.Series]:
     """What one of Tables 5 to 8 and 10 holds of one learner, by statistic and metric."""
-    mutants = rows[rows["rate"] > 0]
+    mutants, usual = rows[rows["rate"] > 0], baseline(rows, gaps)
     if table in (5, 6):
-        return {"baseline": baseline(rows)}
+        return {"baseline": usual}
     if table == 7:
-        gaps = absolute(mutants)[GAPS]
-        return {"mean": gaps.mean(), "sd": gaps.std(), "min": gaps.min(), "max": gaps.max()}
+        sizes = mutants[list(gaps)].abs()
+        return {"mean": sizes.mean(), "sd": sizes.std(), "min": sizes.min(), "max": sizes.max()}
     if table == 8:
-        best, usual = {gap: blind.winner(rows, gap) for gap in GAPS if len(mutants)}, baseline(rows)
-        return {f"best {gap}": absolute(row).astype(float) - usual for gap, row in best.items()}
+        best = {gap: blind.winner(rows, gap) for gap in gaps if len(mutants)}
+        return {
+            f"best {gap}": absolute(row, gaps).astype(float) - usual for gap, row in best.items()
+        }
     full = mutants.query("strategy == 'protected' and rate == 1")
-    return {"change": absolute(full).mean() - baseline(rows)}
+    return {"change": absolute(full, gaps).mean() - usual}
+
+
+def layout(table: int, gaps: Sequence[str]) -> list[tuple[str, str]]:
+    """The statistics and metrics of one of the thesis's tables, with these gaps for its two."""
+    printed = published.thesis_layout(table)
+    performance = [metric for metric in dict.fromkeys(m for _, m in printed) if metric not in GAPS]
+    kinds = [f"best {gap}" for gap in gaps] if table == 8 else dict.fromkeys(s for s, _ in printed)
+    return printed if list(gaps) == GAPS else list(product(kinds, [*performance, *gaps]))
 
 
 def compare(table: int, dataset: str, results: Results) -> pd.DataFrame:
     """`published` and `ours`, by learner, statistic and metric."""
     ours = {}
     for learner in learners.planned(results):
-        found = statistics(table, results.of(learner=learner).table)
-        for statistic, metric in published.thesis_layout(table):
+        found = statistics(table, results.of(learner=learner).table, gaps_of(results))
+        for statistic, metric in layout(table, gaps_of(results)):
             ours[learner, statistic, metric] = found.get(statistic, {}).get(metric, np.nan)
     index = pd.MultiIndex.from_tuples(ours, names=["learner", "statistic", "metric"])
     theirs = published.thesis(table, dataset).reindex(index)
@@ -71,7 +85,7 @@ def ranking(dataset: str, results: Results) -> pd.DataFrame:
     found, rows = gains(dataset, learners.sound(results)), {}
     specs = {"ours": ".1f"} | ({"published": ".0f"} if published.in_thesis(dataset) else {})
     places = [ORDINALS.get(n, f"{n}th") for n in range(1, len(learners.planned(results)) + 1)]
-    for metric in GAPS:
+    for metric in gaps_of(results):
         of_metric = found[found.index.get_level_values("metric") == metric].droplevel("metric")
         for source, spec in specs.items():
             order = of_metric[source].dropna().sort_values(ascending=False, kind="stable")
@@ -84,7 +98,7 @@ def ranking(dataset: str, results: Results) -> pd.DataFrame:
 def effects(results: Results) -> pd.DataFrame:
     """Each blind mutant, with how much it widens each gap over its learner's baseline."""
     rows = results.table
-    gaps = rows[GAPS].abs()
+    gaps = rows[gaps_of(results)].abs()
     usual = gaps.where(rows["rate"] == 0).groupby(rows["learner"]).transform("mean")
     return rows.assign(**(gaps - usual))[rows["rate"] > 0]
 
@@ -94,7 +108,7 @@ def movers(results: Results) -> pd.DataFrame:
     moved, rows = effects(results), []
     strongest = moved[moved["rate"] == results.protocol["rate"].max()]
     for learner, mutants in strongest.groupby("learner", sort=False):
-        for gap in GAPS:
+        for gap in gaps_of(results):
             means = mutants.groupby(["column", "operator"])[gap].mean()
             if means.isna().all():
                 continue
@@ -132,11 +146,12 @@ def common_leader(by_dataset: dict[str, Results]) -> str:
 
 def redistributed(results: Results, *, signed: bool = False) -> pd.DataFrame:
     """The mean gaps without redistribution and at 100%, by strategy and learner."""
-    rows = results.table if signed else results.table.assign(**absolute(results.table))
-    before = rows[rows["rate"] == 0].groupby("learner")[GAPS].mean()
-    after = rows[rows["rate"] == 1].groupby(["strategy", "learner"], sort=False)[GAPS].mean()
+    gaps = gaps_of(results)
+    rows = results.table if signed else results.table.assign(**results.table[gaps].abs())
+    before = rows[rows["rate"] == 0].groupby("learner")[gaps].mean()
+    after = rows[rows["rate"] == 1].groupby(["strategy", "learner"], sort=False)[gaps].mean()
     both = after.add_suffix("_after").join(before.add_suffix("_before")).astype(float)
-    return both[[f"{gap}_{when}" for gap in GAPS for when in ("before", "after")]]
+    return both[[f"{gap}_{when}" for gap in gaps for when in ("before", "after")]]
 
 
 def narrowing(results: Results, strategy: str) -> str:
@@ -147,7 +162,7 @@ def narrowing(results: Results, strategy: str) -> str:
         return "No fully redistributed model is stored that a conclusion could rest on."
     signed = redistributed(results, signed=True).loc[strategy]
     sentences = []
-    for gap in GAPS:
+    for gap in gaps_of(results):
         change = table[f"{gap}_after"] - table[f"{gap}_before"]
         groups = {
             "narrows": change < -MARGIN,
@@ -159,7 +174,7 @@ def narrowing(results: Results, strategy: str) -> str:
             for verb, which in groups.items()
             if which.any()
         ]
-        sentences.append(f"{name(gap)} {'; it '.join(said) or 'is undefined'}.")
+        sentences.append(f"{plain_text(name(gap))} {'; it '.join(said) or 'is undefined'}.")
         before, after = signed[f"{gap}_before"], signed[f"{gap}_after"]
         if (crossed := (before * after < 0) & (after.abs() > MARGIN)).any():
             sentences.append(f"For {join(signed.index[crossed])} it now favours the other group.")

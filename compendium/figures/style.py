@@ -1,9 +1,11 @@
 """The style of the book's figures, with a fixed colour for each learner."""
 
 import io
+import math
 from collections.abc import Sequence
 from typing import Any
 
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -51,6 +53,15 @@ def figure(
     return canvas, axes
 
 
+def panels(count: int, most_in_a_row: int, **options: Any) -> tuple[Figure, list[Axes]]:
+    """A `figure` with so many axes, in as many rows as it takes."""
+    columns = min(count, most_in_a_row)
+    canvas, axes = figure(math.ceil(count / columns), columns, **options)
+    for spare in axes[count:]:
+        spare.set_visible(False)
+    return canvas, axes[:count]
+
+
 def title(ax: Axes, text: str) -> None:
     """Users' names may hold a `$`, which must not start a formula."""
     ax.set_title(text, loc="left", fontsize=10, fontweight="bold", parse_math=False)
@@ -61,6 +72,14 @@ def png(canvas: Figure) -> bytes:
     picture = io.BytesIO()
     canvas.set_dpi(150)
     FigureCanvasAgg(canvas).print_png(picture, metadata={"Software": None})
+    return picture.getvalue()
+
+
+def pdf(canvas: Figure) -> bytes:
+    """With TrueType fonts, since many publishers refuse those of Type 3."""
+    picture = io.BytesIO()
+    with rc_context({"pdf.fonttype": 42}):
+        canvas.savefig(picture, format="pdf", metadata={"CreationDate": None})
     return picture.getvalue()
 
 

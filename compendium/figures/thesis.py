@@ -1,6 +1,5 @@
 """Figures of the blind, redistribution and noise studies."""
 
-import math
 from itertools import product
 
 import pandas as pd
@@ -8,33 +7,47 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from compendium.analysis import learners, published, thesis
-from compendium.analysis.names import name
+from compendium.analysis import learners, own, published, thesis
+from compendium.analysis.names import join, name
 from compendium.figures import style
 from fairmut.studies import Results
 
 
 def boxes(dataset: str, results: Results) -> Figure:
-    """Each learner's gaps over the mutants, beside the published range and mean."""
-    canvas, axes = style.figure(1, 2, height=3.4)
-    theirs, shown = published.thesis(7, dataset), learners.planned(results)
-    for (ax, gap), (place, learner) in product(
-        zip(axes, thesis.GAPS, strict=True), enumerate(shown)
+    """Each learner's gaps over the mutants, beside the published range and mean.
+
+    The thesis's operators share a box, and each of the reader's has its own.
+    """
+    gaps, planned = own.gaps_of(results), learners.planned(results)
+    by_operator = {"": own.left_out(results)}
+    by_operator |= {key: own.under(results, key) for key in own.brought(results)}
+    shown = [
+        (a, b) for a, b in product(planned, by_operator) if a in learners.planned(by_operator[b])
+    ]
+    canvas, axes = style.panels(len(gaps), 2 if len(shown) <= 5 else 1, height=3.4)
+    theirs = published.thesis(7, dataset)
+    for (ax, gap), (place, (learner, operator)) in product(
+        zip(axes, gaps, strict=True), enumerate(shown)
     ):
-        rows, colour = results.of(learner=learner).table, style.colour(learner, shown)
+        rows, colour = (
+            by_operator[operator].of(learner=learner).table,
+            style.colour(learner, planned),
+        )
         ax.boxplot(
             rows.loc[rows["rate"] > 0, gap].abs().dropna(),
             positions=[place - 0.12],
             widths=0.4,
             patch_artist=True,
-            boxprops=dict(facecolor=colour, alpha=0.7),
+            boxprops=dict(facecolor=colour, alpha=0.7, hatch="//" if operator else None),
             medianprops=dict(color=style.BLACK),
             flierprops=dict(marker=".", markersize=3, markeredgecolor=colour),
         )
-        ax.plot(place - 0.4, thesis.baseline(rows)[gap], ">", color=style.RED, label="our baseline")
-        ax.set_xticks(range(len(shown)), [name(key).replace(":", ":\n") for key in shown])
+        usual = thesis.baseline(rows, gaps)[gap]
+        ax.plot(place - 0.4, usual, ">", color=style.RED, label="our baseline")
+        labels = [f"{name(first)}\n{second}".strip().replace(":", ":\n") for first, second in shown]
+        ax.set_xticks(range(len(shown)), labels)
         ax.set(ylabel=f"absolute {name(gap)}", xlim=(-0.6, len(shown) - 0.5))
-        if (learner, "mean", gap) not in theirs.index:
+        if operator or (learner, "mean", gap) not in theirs.index:
             continue
         low, mean, high = (theirs[learner, key, gap] for key in ("min", "mean", "max"))
         reach = [[mean - low], [high - mean]]
@@ -54,17 +67,16 @@ def effects(results: Results, gap: str) -> Figure:
     """The mean change of a gap by column, operator and rate, one panel per learner."""
     planned = results.protocol.query("rate > 0")
     columns, rates = planned["column"].unique(), planned["rate"].unique()
-    cells = pd.MultiIndex.from_product([["cc", "cs"], rates])
+    operators = planned["operator"].unique()
+    cells = pd.MultiIndex.from_product([operators, rates])
     means = (
         100 * thesis.effects(results).groupby(["learner", "column", "operator", "rate"])[gap].mean()
     )
     reach = max(1, means.abs().max())
     shown = learners.planned(results)
-    panels = (math.ceil(len(shown) / 2), min(len(shown), 2))
-    canvas, axes = style.figure(*panels, height=1.3 + 0.17 * len(columns), sharex=True, sharey=True)
-    for spare in axes[len(shown) :]:
-        spare.set_visible(False)
-    for ax, learner in zip(axes, shown, strict=False):
+    height = 1.3 + 0.17 * len(columns)
+    canvas, axes = style.panels(len(shown), 2, height=height, sharex=True, sharey=True)
+    for ax, learner in zip(axes, shown, strict=True):
         grid = [
             [means.get((learner, column, *cell), float("nan")) for cell in cells]
             for column in columns
@@ -73,14 +85,13 @@ def effects(results: Results, gap: str) -> Figure:
         ax.set_xticks(range(len(cells)), [f"{rate:.0%}"[:-1] for _, rate in cells])
         ax.set_yticks(range(len(columns)), columns, parse_math=False)
         ax.tick_params(labelbottom=True)
-        ax.axvline(len(rates) - 0.5, color=style.BLACK, linewidth=0.8)
+        for start in range(len(rates), len(cells), len(rates)):
+            ax.axvline(start - 0.5, color=style.BLACK, linewidth=0.8)
         ax.grid(False)
         style.title(
             ax, name(learner) + ("" if results.of(learner=learner).complete else " (incomplete)")
         )
-    canvas.supxlabel(
-        "% of rows: column change (left half), column shuffle (right half)", fontsize=10
-    )
+    canvas.supxlabel(f"% of rows, from left to right under {join(operators)}", fontsize=10)
     canvas.colorbar(image, ax=axes, shrink=0.7, label=f"change of absolute {name(gap)}, points")
     return canvas
 
@@ -89,9 +100,10 @@ def channels(
     dataset: str, results: Results, strategy: str, metrics: list[str], *, signed: bool = False
 ) -> Figure:
     """Scores against the share redistributed: the mean, and a band from least to most."""
-    canvas, axes = style.figure(1, len(metrics))
+    canvas, axes = style.panels(len(metrics), 3)
     shown = learners.planned(results)
-    before, change = published.thesis(6, dataset), published.thesis(10, dataset)
+    paper = "" if strategy in own.brought(results) else dataset
+    before, change = published.thesis(6, paper), published.thesis(10, paper)
     for (ax, metric), learner in product(zip(axes, metrics, strict=True), shown):
         rows = results.of(learner=learner, strategy=["none", strategy]).table
         values = rows[metric] if signed else rows[metric].abs()
@@ -103,7 +115,7 @@ def channels(
             if strategy == "protected":
                 ends[1] = ends[0] + change[learner, "change", metric]
             ax.plot(pd.Series(ends), **{**style.PUBLISHED, "color": style.colour(learner, shown)})
-        kind = "" if metric not in thesis.GAPS else "signed " if signed else "absolute "
+        kind = "" if metric not in own.gaps_of(results) else "signed " if signed else "absolute "
         ax.set(xlabel="redistributed", ylabel=kind + name(metric), xlim=(-0.05, 1.05))
         ax.xaxis.set_major_formatter(PercentFormatter(1))
     if not signed and len(before):

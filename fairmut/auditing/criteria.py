@@ -1,9 +1,9 @@
 """What the user asks an audit to judge by: a metric and its margin, and the gate's limits."""
 
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 
-from fairmut.errors import InputError, require_choice
+from fairmut.errors import InputError, require_choice, require_count
 from fairmut.metrics import GAPS
 
 RATIO = "disparate_impact"
@@ -38,11 +38,8 @@ class Criteria:
                 raise InputError(
                     f"{name} is a fraction from 0 to 1, such as {example}, not {value!r}."
                 )
-        rows = self.min_rows
-        if rows is not None and (
-            isinstance(rows, bool) or not isinstance(rows, Integral) or rows < 0
-        ):
-            raise InputError(f"min_rows is a number of rows, such as 100, not {rows!r}.")
+        if self.min_rows is not None:
+            require_count("min_rows", self.min_rows, 0)
         if not self.margin:
             raise InputError("The margin must be above 0, or no mutant could be called robust.")
         if self.tolerate is not None and not self.limits:

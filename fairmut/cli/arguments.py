@@ -60,6 +60,9 @@ def _reproduce(command: argparse.ArgumentParser) -> None:
     add("--scale", default="paper", choices=["paper", "quick"], help="default: paper")
     add("--results", metavar="DIR", help="default: the checkout's results, else ./results")
     add("--learner", action="append", metavar="NAME", help="only these, or your module:callable")
+    add("--operator", **MANY, metavar="NAME", help="for blind: also your module:callable")
+    add("--strategy", **MANY, metavar="NAME", help="for redistribution: also your module:callable")
+    add("--split", type=int, default=0, metavar="S", help="for those two: the split; default: 0")
     add("--check", type=int, metavar="N", help="retrain N stored rows drawn at random, and compare")
     _workers(command)
 

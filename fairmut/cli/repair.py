@@ -20,7 +20,7 @@ from fairmut.io import cards, writing
 from fairmut.io.rereading import cells_as_written
 from fairmut.learner import DecisionRule
 from fairmut.models import Scores
-from fairmut.operators.base import differs
+from fairmut.operators.changes import differs
 from fairmut.repair import registry
 from fairmut.repair.tuning import learner_for
 

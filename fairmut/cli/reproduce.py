@@ -13,14 +13,15 @@ from fairmut.studies.planning import declared, results_folder
 def run(args: Namespace) -> int:
     if args.study != "all":
         return _run_one(args.study, args)
-    if args.learner:
-        raise InputError("The studies have different learners. To use --learner, name one study.")
+    if args.learner or args.operator or args.strategy or args.split:
+        raise InputError("To use --learner, --operator, --strategy or --split, name one study.")
     return max(_run_one(name, args) for name in studies.NAMES if declared(name).prepare)
 
 
 def _run_one(study: str, args: Namespace) -> int:
     options = dict(scale=args.scale, results=args.results, learners=args.learner)
     options |= dict(n_jobs=args.n_jobs, scheduler=args.scheduler)
+    options |= dict(operators=args.operator, strategies=args.strategy, split=args.split)
     if args.check is not None:
         return _report(studies.check(study, args.dataset, rows=args.check, **options))
     found = studies.reproduce(study, args.dataset, **options)

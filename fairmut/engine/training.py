@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 import time
 from collections import Counter
 from collections.abc import Mapping
@@ -36,6 +37,14 @@ class Trainer:
         for text, count in sorted(self.warnings.items()):
             counts[example.setdefault(re.sub(r"[-\d.,]+", "", text), text)] += count
         return counts.most_common(5)
+
+    def report(self, jobs: Mapping[str, Job]) -> tuple[str, ...]:
+        """Print the first failures and the commonest warnings, and return all failures."""
+        failed = tuple(f"{jobs[id_]}: {cause}" for id_, cause in self.failures.items())
+        warned = [f"{count:,} × {kind}" for kind, count in self.warnings_by_kind()]
+        for line in [*failed[:10], *warned]:
+            print(line, file=sys.stderr)
+        return failed
 
     def complete(
         self, jobs: Mapping[str, Job], *, progress: str | None = None, until: float = math.inf

@@ -11,7 +11,8 @@ from fairmut import metrics, models
 from fairmut.data.dataset import Dataset, cell_codes, is_numeric
 from fairmut.data.encoding import floats
 from fairmut.data.selection import Mask
-from fairmut.operators.base import Rows, differs
+from fairmut.operators.base import Rows
+from fairmut.operators.changes import differs
 
 CLASSES = {False: "unfavourable", True: "favourable"}
 NOTABLE = 0.25

@@ -5,7 +5,8 @@ gives the same mutant for the same seed. Rows keep their index labels, and a dty
 hold a new value.
 """
 
-from fairmut.operators.base import NoChangeWarning, Operator, changed_cells
+from fairmut.operators.base import Chain, NoChangeWarning, Operator
+from fairmut.operators.changes import changed_cells
 from fairmut.operators.columns import (
     ColumnChange,
     ColumnShuffle,
@@ -18,6 +19,7 @@ from fairmut.operators.roles import GroupFlip, LabelFlip, Proxy, Redistribute
 from fairmut.operators.rows import DropRows, DuplicateRows, ShuffleRows
 
 __all__ = [
+    "Chain",
     "ColumnChange",
     "ColumnShuffle",
     "DropColumn",

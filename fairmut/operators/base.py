@@ -2,10 +2,10 @@
 
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
-from typing import ClassVar, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -86,6 +86,16 @@ class Operator(ABC):
             )
             warnings.warn(message, NoChangeWarning, stacklevel=2)
         return mutant
+
+    def __or__(self, other: Callable[..., Dataset]) -> "Chain":
+        """This operator, and then the other."""
+        return Chain((self, other)) if callable(other) else NotImplemented
+
+    def __ror__(self, other: Callable[..., Dataset]) -> "Chain":
+        return Chain((other, self)) if callable(other) else NotImplemented
+
+    def _at_rate(self, rate: float) -> Self:
+        return replace(self, rate=rate) if self.has_a_rate else self
 
     def rows(self, data: Dataset, *, seed: int = 0) -> Rows:
         """Draw a sample of the rows aimed at, stratified by class.
@@ -177,6 +187,77 @@ class Operator(ABC):
         return aimed
 
 
+@dataclass(frozen=True)
+class Chain(Operator):
+    """Several operators, one after the other. Write it as `a | b`.
+
+    Each step draws its own rows, from what the step before has left. The first gets the chain's
+    seed, so it does just what it would do alone. The chain's `rate` is the highest of its steps'.
+
+    Parameters
+    ----------
+    steps
+        Operators, or functions `f(data, seed)` that return a `Dataset`.
+
+    Examples
+    --------
+    >>> from fairmut import datasets
+    >>> from fairmut.operators import DropRows, MissingValues
+    >>> both = MissingValues("age", rate=0.1) | DropRows(rate=0.1)
+    >>> mutant = both(datasets.load("german"), seed=0)
+    >>> len(mutant), bool(mutant.frame["age"].isna().any())
+    (900, True)
+    """
+
+    steps: tuple[Callable[..., Dataset], ...]
+    rate: float = field(default=1.0, init=False)
+    group: None = field(default=None, init=False)
+    label: None = field(default=None, init=False)
+
+    def __post_init__(self) -> None:
+        steps = tuple(step for own in self.steps for step, _ in steps_of(own, 0))
+        rates = [own.rate for own in steps if isinstance(own, Operator) and own.has_a_rate]
+        object.__setattr__(self, "steps", steps)
+        object.__setattr__(self, "rate", max(rates, default=1.0))
+
+    def __repr__(self) -> str:
+        return " | ".join(getattr(step, "__name__", repr(step)) for step in self.steps)
+
+    def __call__(self, data: Dataset, *, seed: int = 0) -> Dataset:
+        for step, own_seed in steps_of(self, seed):
+            data = mutated(step, data, own_seed)
+        return data
+
+    def mutate(self, data: Dataset, rows: Rows, rng: np.random.Generator) -> Dataset:
+        return self(data, seed=int(rng.integers(2**32)))
+
+    def on_test(self, test: Dataset, *, seed: int = 0) -> Dataset:
+        for step, own_seed in steps_of(self, seed):
+            test = step.on_test(test, seed=own_seed) if isinstance(step, Operator) else test
+        return test
+
+    def _at_rate(self, rate: float) -> Self:
+        return type(self)(
+            tuple(s._at_rate(rate) if isinstance(s, Operator) else s for s in self.steps)
+        )
+
+
+def steps_of(operator: Any, seed: int) -> list[tuple[Any, int]]:
+    """Each step with its seed. An operator that is no chain is its own only step."""
+    check_seed(seed)
+    steps = operator.steps if isinstance(operator, Chain) else [operator]
+    later_seeds = np.random.SeedSequence(seed).generate_state(len(steps) - 1).tolist()
+    return list(zip(steps, [seed, *later_seeds], strict=True))
+
+
+def mutated(operator: Callable[..., Any], data: Dataset, seed: int) -> Dataset:
+    """By code that may be the user's. It gets a copy, since many fits share the rows."""
+    mutant = operator(data.with_frame(data.frame.copy()), seed=seed)
+    if not isinstance(mutant, Dataset):
+        raise InputError(f"An operator returns a Dataset, not a {type(mutant).__name__}.")
+    return mutant
+
+
 def check_rate(rate: float) -> None:
     if not (isinstance(rate, Real) and 0 <= rate <= 1):
         raise InputError(f"rate is a share from 0 to 1, such as 0.1 for 10%, not {rate!r}.")
@@ -221,69 +302,3 @@ def donors_across(side: Mask, rows: Rows, rng: np.random.Generator) -> Rows:
         if there.size:
             donors[moving] = rng.choice(there, moving.sum())
     return donors
-
-
-def changed_cells(before: Dataset, after: Dataset) -> int:
-    """Count the cells that really differ.
-
-    Parameters
-    ----------
-    before, after
-        A table and its mutant. Rows are compared by position.
-
-    Returns
-    -------
-    int
-        The number of cells. A row or column that is added or lost counts in full.
-
-    Examples
-    --------
-    >>> from fairmut import datasets
-    >>> from fairmut.operators import changed_cells
-    >>> data = datasets.load("german")
-    >>> older = data.with_frame(data.frame.assign(age=data.frame["age"] + 1))
-    >>> changed_cells(data, older)
-    1000
-    """
-    old, new = before.frame, after.frame
-    if old.shape != new.shape:
-        return int(abs(old.size - new.size))
-    return sum(
-        int(differs(old[name], new[name]).sum())
-        for name in old.columns
-        if not old[name].equals(new[name])
-    )
-
-
-def changed_rows(before: Dataset, after: Dataset) -> int:
-    """How many rows really differ, or are added or lost."""
-    old, new = before.frame, after.frame
-    if len(old) != len(new):
-        return abs(len(old) - len(new))
-    if not old.columns.equals(new.columns):
-        return len(old)
-    return int(np.any([differs(old[name], new[name]) for name in old.columns], axis=0).sum())
-
-
-def flipped_share(before: Dataset, after: Dataset) -> float:
-    """The share of a group's labels that a mutant has flipped, in the group where it is larger.
-
-    A row is known by its index label.
-    """
-    was, side = before.is_favourable, before.is_privileged
-    if not after.frame.index.equals(before.frame.index):
-        by_label = pd.DataFrame({"was": was, "side": side}, before.frame.index, dtype=float)
-        if not by_label.index.is_unique:
-            by_label = by_label.groupby(by_label.index.to_flat_index()).mean()
-        was, side = by_label.reindex(after.frame.index).to_numpy().T
-    is_flipped = was == ~after.is_favourable
-    return float(max(is_flipped[own].sum() / max(own.sum(), 1) for own in (side == 0, side == 1)))
-
-
-def differs(old: pd.Series, new: pd.Series) -> Mask:
-    """Where two columns differ, by position. Two missing values are equal."""
-    if old.dtype == new.dtype == np.float64:
-        first, second = old.to_numpy(), new.to_numpy()
-        return np.asarray((first != second) & ~(np.isnan(first) & np.isnan(second)))
-    codes, _ = pd.concat([old, new], ignore_index=True).factorize()
-    return np.asarray(codes[: len(old)] != codes[len(old) :])

@@ -149,7 +149,7 @@ def _warn_of_gaps_left(groups: Groups, held_out: HeldOut, is_tuned: Any, metric:
     ]
     both = " One weight per group can't close both of its parts." if len(sizes) > 1 else ""
     warnings.warn(
-        f"Group weights leave a gap in {metric}.{both} Still apart from the overall rate: "
+        f"The weights leave a gap in {metric}.{both} Still apart from the overall rate: "
         f"{'; '.join(named)}.",
         GapLeftWarning,
         stacklevel=4,

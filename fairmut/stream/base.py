@@ -8,7 +8,6 @@ from collections.abc import Hashable, Iterable, Mapping
 from numbers import Real
 from typing import Any
 
-import numpy as np
 from river import base, compose
 
 from fairmut.errors import InputError, listing
@@ -135,8 +134,3 @@ def require_classifier(classifier: Any) -> None:
         is_instance and hasattr(classifier, "learn_one") and hasattr(classifier, "predict_one")
     ):
         raise InputError(f"classifier must be a river classifier, not {classifier!r}.")
-
-
-def require_count(name: str, value: int, least: int) -> None:
-    if not isinstance(value, int | np.integer) or value < least:
-        raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}.")

@@ -7,8 +7,7 @@ from typing import Any, Literal
 from river import base, drift, tree
 
 from fairmut.data.selection import Selection
-from fairmut.errors import InputError
-from fairmut.stream.base import require_count
+from fairmut.errors import InputError, require_count
 from fairmut.stream.intake import GroupTracker, Sample
 from fairmut.stream.oversampling import Oversampler, Reset
 

@@ -13,10 +13,10 @@ from fairmut import metrics
 from fairmut.data.dataset import Dataset
 from fairmut.data.schema import with_truth_values
 from fairmut.data.selection import Selection, require_present
-from fairmut.errors import InputError, require_choice
+from fairmut.errors import InputError, require_choice, require_count
 from fairmut.operators import Operator
 from fairmut.stream import sources
-from fairmut.stream.base import require_count, weight_for
+from fairmut.stream.base import weight_for
 from fairmut.stream.intake import MOST_VALUES, GroupTracker, is_missing
 from fairmut.stream.pooling import CountsByValue, warn_of_hidden_gaps
 from fairmut.stream.scores import Fairness, FlipRate

@@ -7,9 +7,9 @@ from statistics import fmean
 from typing import Any, Literal
 
 from fairmut.data.selection import Selection
-from fairmut.errors import InputError, require_choice
+from fairmut.errors import InputError, require_choice, require_count
 from fairmut.stream.adaptive_tree import AdaptiveTree
-from fairmut.stream.base import BinaryLearner, chance_of, require_count
+from fairmut.stream.base import BinaryLearner, chance_of
 from fairmut.stream.intake import GroupTracker, Sample
 
 

@@ -11,7 +11,8 @@ from river.tree.split_criterion import InfoGainSplitCriterion
 from river.tree.utils import BranchFactory
 
 from fairmut.data.selection import Selection
-from fairmut.stream.base import BinaryLearner, chance_of, require_count
+from fairmut.errors import require_count
+from fairmut.stream.base import BinaryLearner, chance_of
 from fairmut.stream.intake import GroupTracker, Sample
 
 Cells: TypeAlias = dict[tuple[int, bool], float]

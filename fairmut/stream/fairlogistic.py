@@ -7,14 +7,13 @@ from typing import Any, Literal
 from river import base
 
 from fairmut.data.selection import Selection
-from fairmut.errors import InputError, require_choice
+from fairmut.errors import InputError, require_choice, require_count
 from fairmut.stream.bands import FIRST_VALUES
 from fairmut.stream.base import (
     BinaryLearner,
     blame_text,
     chance_of,
     require_classifier,
-    require_count,
     taught,
 )
 from fairmut.stream.indicators import Indicators, Regression, Slots

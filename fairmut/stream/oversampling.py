@@ -7,13 +7,12 @@ from typing import Any, ClassVar, Literal, TypeAlias
 import numpy as np
 from river import base, drift
 
-from fairmut.errors import InputError, require_choice
+from fairmut.errors import InputError, require_choice, require_count
 from fairmut.stream.base import (
     BinaryLearner,
     blame_text,
     chance_of,
     require_classifier,
-    require_count,
     taught,
 )
 from fairmut.stream.intake import Sample

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 
@@ -15,10 +15,12 @@ from fairmut.data.selection import parts
 from fairmut.engine.jobs import Job
 from fairmut.engine.store import Store
 from fairmut.engine.training import collect
-from fairmut.errors import InputError, require_choice
+from fairmut.errors import InputError, listing, require_choice
 from fairmut.io.cards import is_card
+from fairmut.operators.base import check_seed
 from fairmut.studies import sources
 from fairmut.studies.own_learner import OwnLearner, is_own
+from fairmut.studies.own_operator import OwnOperator
 from fairmut.studies.sources import Named, Source
 from fairmut.studies.study import SCALES, Results, Study
 
@@ -63,7 +65,9 @@ class Worklist:
         scale: str,
         results: Folder,
         learners: Collection[str] | None,
+        **design: Any,
     ) -> Self:
+        """The `design` may have `reproduce`'s `operators`, `strategies` and `split`."""
         study = declared(name)
         require_choice("scale", scale, SCALES)
         if study.prepare is None:
@@ -73,25 +77,38 @@ class Worklist:
             source = sources.resolve(dataset)
         store = Store(results_folder(results) / name / f"{source.name}.csv")
 
+        folders = [Path.cwd()]
+        if is_card(dataset):
+            folders.append(Path(str(dataset)).expanduser().parent)
         named = None if learners is None else parts(learners)
         own = {learner.name: learner for learner in _stored_learners(store, source, scale)}
-        if named and study.prepare:
-            # Today's code of a named learner replaces the one that its stored rows came from.
-            folders = [Path.cwd()]
-            if is_card(dataset):
-                folders.append(Path(str(dataset)).expanduser().parent)
-            for learner in filter(is_own, named):
-                own[learner] = OwnLearner.imported(learner, folders, for_streams=study.streams)
+        # Today's code of a named learner replaces the one that its stored rows came from.
+        for learner in filter(is_own, named if named and study.prepare else ()):
+            own[learner] = OwnLearner.imported(learner, folders, for_streams=study.streams)
+
+        check_seed(design.get("split", 0))
+        design = {option: value for option, value in design.items() if value}
+        for option, value in design.items():
+            if option not in study.takes:
+                takers = listing(other for other in NAMES[:3] if option in declared(other).takes)
+                raise InputError(f"The study {name} takes no {option}. That is for {takers}.")
+            if option == "split":
+                design[option] = int(value)
+            else:
+                design[option] = [
+                    OwnOperator.imported(n, folders) for n in dict.fromkeys(parts(value))
+                ]
 
         needed = [
-            cls.of(other, dataset, scale, results, learners).results() for other in study.needs
+            cls.of(other, dataset, scale, results, learners, **design).results()
+            for other in study.needs
         ]
         # All that can change a score goes into a job's id, so a stale row is never taken for it.
         context = [name, study.version, source.checksum]
         if source.sample and not study.streams:
             context.append(source.sample)
         jobs = {}
-        for job in study.jobs(source, scale, list(own.values()), *needed):
+        for job in study.jobs(source, scale, list(own.values()), *needed, **design):
             key = {"scale": scale, **job.key}
             if key["learner"] in own:
                 key["learner_code"] = own[key["learner"]].code
@@ -120,6 +137,11 @@ class Worklist:
         stored = self.store.read()
         if "scale" in stored:
             stale = (stored["scale"] == self.scale) & ~stored.index.isin(list(self.jobs))
+            # Those of a split or of an own operator that wasn't asked for are merely beside it.
+            keys = pd.DataFrame(job.key for job in self.jobs.values())
+            for name in ("operator", "strategy", "split") if self.study.takes else ():
+                if name in stored:
+                    stale &= stored[name].isin(keys[name])
             if stale.any():
                 print(
                     f"{stale.sum():,} rows of {self.store.path} come from other data or settings. "

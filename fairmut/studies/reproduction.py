@@ -1,6 +1,5 @@
 """One study on one data set, against a result folder."""
 
-import sys
 from collections.abc import Collection
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fairmut import metrics
+from fairmut.data.dataset import Dataset
 from fairmut.engine.jobs import Row
 from fairmut.engine.runner import Workers, check_n_jobs
 from fairmut.engine.store import versions
@@ -16,8 +16,8 @@ from fairmut.errors import InputError, require_choice
 from fairmut.studies import costs
 from fairmut.studies.own_learner import OWN_TOLERANCE, is_own
 from fairmut.studies.planning import Folder, Worklist, declared
-from fairmut.studies.sources import Named
-from fairmut.studies.study import Results
+from fairmut.studies.sources import Named, resolve
+from fairmut.studies.study import SCALES, Results
 
 FURTHER = ("flip_rate", "effect_", "true_")
 """How the names start of the scores that don't follow from a row's counts."""
@@ -33,6 +33,9 @@ def reproduce(
     scheduler: str | None = None,
     compute: bool = True,
     learners: Collection[str] | None = None,
+    operators: Collection[str] | None = None,
+    strategies: Collection[str] | None = None,
+    split: int = 0,
 ) -> Results:
     """Train the models that a result folder lacks, and return the study's scores.
 
@@ -56,6 +59,13 @@ def reproduce(
     learners
         Train these learners alone. One named `module:callable` is your own: the callable returns a
         scikit-learn classifier, or a river classifier for `streams` and `drift`.
+    operators
+        For `blind`: your own, beside the thesis's two. Each is named as `module:callable`, and
+        called as `Mode(column, rate=...)` for an operator.
+    strategies
+        The same for `redistribution`, called as `even(rate=...)`.
+    split
+        For those two and for `noise`: the seed of the split. 0 is that of the book.
 
     Returns
     -------
@@ -88,29 +98,66 @@ def reproduce(
         # Some jobs follow from the scores of another study, so that one is trained first.
         for other in declared(study).needs:
             needed = reproduce(
-                other, dataset, scale=scale, results=results, learners=learners, **options
+                other,
+                dataset,
+                scale=scale,
+                results=results,
+                learners=learners,
+                split=split,
+                **options,
             )
             failures += needed.failures
 
-    plan = Worklist.of(study, dataset, scale, results, learners)
+    design = dict(operators=operators, strategies=strategies, split=split)
+    plan = Worklist.of(study, dataset, scale, results, learners, **design)
     plan.report_stale()
+    return complete(plan, study, failures, **options) if compute else plan.results()
+
+
+def complete(plan: Worklist, name: str, failures: tuple[str, ...] = (), **options: Any) -> Results:
+    """Train the wanted jobs that the store lacks. The `options` are those of `Workers`."""
     found = plan.results(failures)
     missing = {id_: job for id_, job in plan.wanted.items() if id_ not in found.table.index}
-    if not (compute and missing):
+    if not missing:
         return found
 
-    title = f"{study} on {plan.source.name}"
+    title = f"{name} on {plan.source.name}"
     with Workers(plan.data, **options) as workers:
         expected = costs.estimate(missing, plan.study.costs, found.table, workers)
-        costs.announce(title, expected, n_jobs=n_jobs, batch=not plan.study.streams)
+        costs.announce(title, expected, n_jobs=options["n_jobs"], batch=not plan.study.streams)
         trainer = Trainer(workers, plan.store, plan.source.checksum)
         trainer.complete(missing, progress=title)
+    return plan.results(failures + trainer.report(missing))
 
-    failed = tuple(f"{missing[id_]}: {cause}" for id_, cause in trainer.failures.items())
-    warned = [f"{count:,} × {kind}" for kind, count in trainer.warnings_by_kind()]
-    for line in [*failed[:10], *warned]:
-        print(line, file=sys.stderr)
-    return plan.results(failures + failed)
+
+def encoded(dataset: Named, *, study: str = "blind", scale: str = "paper") -> Dataset:
+    """Give a data set as the thesis's studies see it: their rows, features and encoding.
+
+    Parameters
+    ----------
+    dataset, scale
+        As for `reproduce`.
+    study
+        `"blind"`, or `"redistribution"`, which first reduces some columns to a few values.
+
+    Returns
+    -------
+    Dataset
+        Every column holds numbers from 0 to 1. The favourable label and the privileged group are 1.
+
+    Examples
+    --------
+    >>> from fairmut.studies import encoded
+    >>> encoded("compas").features.columns.tolist()
+    ['sex', 'age_cat', 'race', 'priors_count', 'c_charge_degree']
+    """
+    require_choice("study", study, ["blind", "redistribution"])
+    require_choice("scale", scale, SCALES)
+    prepare, source = declared(study).prepare, resolve(dataset)
+    assert prepare is not None
+    data = prepare(source, scale)
+    data.origin = {"file": source.name}
+    return data
 
 
 def check(
@@ -123,13 +170,16 @@ def check(
     n_jobs: int = -1,
     scheduler: str | None = None,
     learners: Collection[str] | None = None,
+    operators: Collection[str] | None = None,
+    strategies: Collection[str] | None = None,
+    split: int = 0,
     seed: int | None = None,
 ) -> pd.DataFrame:
     """Retrain stored rows drawn at random, and compare. Nothing is written.
 
     Parameters
     ----------
-    study, dataset, scale, results, n_jobs, scheduler, learners
+    study, dataset, scale, results, n_jobs, scheduler, learners, operators, strategies, split
         As for `reproduce`.
     rows
         How many rows to retrain.
@@ -156,7 +206,8 @@ def check(
     """
     if rows < 1:
         raise InputError(f"The number of rows to check is 1 or more, not {rows}.")
-    plan = Worklist.of(study, dataset, scale, results, learners)
+    design = dict(operators=operators, strategies=strategies, split=split)
+    plan = Worklist.of(study, dataset, scale, results, learners, **design)
     stored = plan.store.read()
     plan.report_stale()
     ids = [id_ for id_ in plan.wanted if id_ in stored.index]

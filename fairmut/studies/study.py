@@ -1,7 +1,7 @@
 """What a study declares, and what comes of it."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -38,6 +38,8 @@ class Study:
     """Whether its learners take one sample at a time."""
     needs: tuple[str, ...] = ()
     """The studies from whose scores some of its jobs follow."""
+    takes: tuple[str, ...] = ()
+    """Those of `reproduce`'s `operators`, `strategies` and `split` that `jobs` takes."""
 
 
 @dataclass(frozen=True)
@@ -90,4 +92,4 @@ class Results:
                 matching &= rows[name].isin(parts(values)).to_numpy()
             return rows[matching]
 
-        return Results(part(self.table), part(self.protocol))
+        return replace(self, table=part(self.table), protocol=part(self.protocol), failures=())

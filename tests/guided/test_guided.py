@@ -9,7 +9,7 @@ from support import people
 from fairmut import datasets, guided, metrics, operators, repair
 from fairmut.data.encoding import TableEncoder
 from fairmut.guided.influence import SOFTNESS, Surrogate, gap_weights, steer
-from fairmut.operators.base import changed_rows
+from fairmut.operators.changes import changed_rows
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from support import people
 
 from fairmut import guided, strategies
 from fairmut import operators as op
-from fairmut.operators.base import changed_rows
+from fairmut.operators.changes import changed_rows
 
 AIMABLE = [
     op.ColumnChange("town", rate=0.3),

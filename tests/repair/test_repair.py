@@ -63,7 +63,7 @@ def test_weights_say_when_they_are_not_enough():
     data = people(2000)
     skill = data.frame["skill"] + data.is_privileged
     data = data.with_frame(data.frame[["sex", "hired"]].assign(skill=skill))
-    with pytest.warns(GapLeftWarning, match="Weights alone leave spd"):
+    with pytest.warns(GapLeftWarning, match="leave a gap in spd"):
         repair.weights(data, hide=["sex"])
 
 

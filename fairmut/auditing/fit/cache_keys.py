@@ -3,18 +3,15 @@
 An audit's fits are a cache. Those with other ids stay in the folder, and are not used.
 """
 
-import inspect
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-import cloudpickle
 import joblib
 import numpy as np
 
 from fairmut.auditing.plan.plan import Plan
 from fairmut.auditing.plan.settings import settings_of
+from fairmut.engine.fingerprints import fingerprint
 
 VERSION = 2
 """Of the procedure. Raise it when the same settings would give other scores."""
@@ -45,20 +42,3 @@ def context(plan: Plan) -> list[Any]:
         repair and [repair.metric, fingerprint(repair.function or repair.name)],
         [None if own is None else joblib.hash(np.asarray(own, dtype=float)) for own in arrays],
     ]
-
-
-def fingerprint(value: Any) -> str:
-    """A hash of a model or operator that changes with its settings, and with a user's own code."""
-    sources = []
-    for part in [value, *getattr(value, "get_params", dict)().values()]:
-        while isinstance(part, partial):
-            part = part.func
-        code = part if inspect.isfunction(part) else type(part)
-        if code.__module__.partition(".")[0] not in ("builtins", "sklearn", "fairmut", "numpy"):
-            for scope in (code, inspect.getmodule(code)):  # the file holds helpers and constants
-                with suppress(OSError, TypeError):
-                    sources.append(inspect.getsource(scope))  # type: ignore[arg-type]
-    try:
-        return str(joblib.hash([value, sources]))
-    except Exception:  # a lambda or a local class, which only cloudpickle takes
-        return str(joblib.hash([cloudpickle.dumps(value), sources]))

@@ -14,6 +14,7 @@ from fairmut.auditing.fit import cache_keys, hints
 from fairmut.auditing.fit.job import Experiment
 from fairmut.auditing.plan.mutants import Mutant
 from fairmut.auditing.plan.plan import Plan
+from fairmut.engine.fingerprints import fingerprint
 from fairmut.engine.jobs import Job, Row, digest, seed_for
 from fairmut.engine.training import Trainer, collect
 from fairmut.errors import RunError
@@ -139,7 +140,7 @@ class Fits(Counted):
         )
 
     def _baseline_jobs(self, repeats: int) -> dict[str, Job]:
-        mark = cache_keys.fingerprint(self._experiment.by_recheck)
+        mark = fingerprint(self._experiment.by_recheck)
         jobs = self._jobs(BASELINE, self._experiment.baseline, repeats, mark)
         if self.plan.rows.splits.is_fixed:  # the estimate is then that of the user's own fit
             first, job = next(iter(jobs.items()))
@@ -147,7 +148,7 @@ class Fits(Counted):
         return jobs
 
     def _mutant_jobs(self, mutant: Mutant, repeats: int) -> dict[str, Job]:
-        mark = cache_keys.fingerprint(mutant.operator)
+        mark = fingerprint(mutant.operator)
         work = self._experiment.mutant
         return self._jobs(mutant.key, work, repeats, mark, operator=mutant.operator)
 

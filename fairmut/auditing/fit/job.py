@@ -21,10 +21,10 @@ from fairmut.data.dataset import Dataset
 from fairmut.data.groups import BLANK, Counts, Groups, pack
 from fairmut.data.selection import Mask, Selection
 from fairmut.engine.jobs import Row
-from fairmut.errors import InputError
 from fairmut.learner import Learner
 from fairmut.operators import Operator
-from fairmut.operators.base import Rows, changed_rows, flipped_share
+from fairmut.operators.base import Rows, mutated, steps_of
+from fairmut.operators.changes import changed_rows, flipped_share
 from fairmut.repair.registry import Repair
 
 
@@ -90,14 +90,17 @@ class Experiment:
     def mutant(self, data: Dataset, *, split: int, seed: int, operator: Mutation) -> Row:
         own = self._prepared(data, split)
         train, test = own.fitter.train, own.fitter.test
-        mutated, rows_drawn = self._mutated(train, operator, seed)
+        mutant, rows_drawn = train, 0
+        for step, own_seed in steps_of(operator, seed):
+            mutant, drawn = self._mutated(mutant, step, own_seed)
+            rows_drawn += drawn
         if isinstance(operator, Operator):  # a lost column, say, is lost in the test rows too
             test = operator.on_test(test, seed=seed)
-        decisions = own.decisions(own.fitter.mutant(mutated, test, seed))
+        decisions = own.decisions(own.fitter.mutant(mutant, test, seed))
         return {
             "rows": rows_drawn,
-            "changed": int(not mutated.frame.equals(train.frame)),
-            "flipped": flipped_share(train, mutated),
+            "changed": int(not mutant.frame.equals(train.frame)),
+            "flipped": flipped_share(train, mutant),
             **self.counts(own.test, own.rows, decisions),
         }
 
@@ -148,17 +151,14 @@ class Experiment:
 
     def _mutated(self, train: Dataset, operator: Mutation, seed: int) -> tuple[Dataset, int]:
         """The mutant, and how many rows were drawn for it."""
-        given = train.with_frame(train.frame.copy())  # the split is shared by many fits
         if not isinstance(operator, Operator):
-            mutant = operator(given, seed=seed)
-            if not isinstance(mutant, Dataset):
-                raise InputError(f"An operator returns a Dataset, not a {type(mutant).__name__}.")
+            mutant = mutated(operator, train, seed)
             return mutant, changed_rows(train, mutant)
         if not (self.aim and operator.group == "unprivileged"):
-            return operator(given, seed=seed), operator.count(train, seed=seed)
+            return mutated(operator, train, seed), operator.count(train, seed=seed)
 
         # The operator draws its rows as if the aimed ones were the unprivileged group.
-        regrouped = train.with_frame(train.frame)
+        regrouped, given = train.with_frame(train.frame), train.with_frame(train.frame.copy())
         regrouped.is_privileged = ~aimed_rows(train, self.aim)
         drawn = operator.rows(regrouped, seed=seed)
         return operator.mutate(given, drawn, np.random.default_rng(seed)), len(drawn)

@@ -15,6 +15,7 @@ from fairmut.errors import InputError, require_choice
 from fairmut.findings import Finding, note
 from fairmut.guided.search import Search
 from fairmut.guided.worst import WorstCase, group_behind
+from fairmut.operators.base import steps_of
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Mutant:
         operator = self.operator
         if not (isinstance(operator, op.Operator) and operator.has_a_rate):
             return [self]
-        return [replace(self, operator=replace(operator, rate=rate)) for rate in rates]
+        return [replace(self, operator=operator._at_rate(rate)) for rate in rates]
 
     def on_first_of(self, ranked: list[Hashable], numeric: list[Hashable]) -> Self | None:
         """On the first of the `ranked` columns that suits it; None if none does."""
@@ -73,7 +74,8 @@ def asked_for(options: Options, training: Dataset, hidden: tuple[Hashable, ...])
 
 def on_idle_options(options: Options, mutants: list[Mutant]) -> Iterator[Finding]:
     """Those that none of these faults takes."""
-    if options.aim and not any(mutant.key["group"] == "unprivileged" for mutant in mutants):
+    steps = (step for mutant in mutants for step, _ in steps_of(mutant.operator, 0))
+    if options.aim and not any(getattr(step, "group", None) == "unprivileged" for step in steps):
         yield note("option_idle", flag="--aim", reason="no fault aims at the unprivileged group")
     if options.rates is not None and all(mutant.at_rates([]) for mutant in mutants):
         yield note("option_idle", flag="--rate", reason="no fault has a rate to vary")
@@ -93,13 +95,11 @@ def choose(faults: Faults | None, rates: Iterable[float] | None) -> list[Mutant]
             require_choice("fault", fault, NAMED)
             found = Mutant(name or fault, *NAMED[fault]).at_rates(asked or RATES)
         elif callable(fault) and not isinstance(fault, type):
-            title = getattr(fault, "__name__", type(fault).__name__)
+            steps = (step for step, _ in steps_of(fault, 0))
+            title = " | ".join(getattr(step, "__name__", type(step).__name__) for step in steps)
             meaning = repr(fault) if isinstance(fault, op.Operator) else f"the function {title}"
-            title = name or title
-            if (
-                title in ("none", *NAMED) and name is None
-            ):  # a function's name mustn't pass for ours
-                title = f"own {title}"
+            # A function's name mustn't pass for one of ours.
+            title = name or (f"own {title}" if title in ("none", *NAMED) else title)
             own = Mutant(_unused_name(title, fault, mutants), fault, meaning, own=True)
             found = own.at_rates(asked) if asked else [own]
         else:
@@ -134,7 +134,7 @@ def _unused_name(name: str, operator: Mutation, mutants: list[Mutant]) -> str:
     """The name, numbered if it already stands for an operator that differs in more than rate."""
 
     def kind(operator: Mutation) -> Mutation:
-        return replace(operator, rate=1) if isinstance(operator, op.Operator) else operator
+        return operator._at_rate(1) if isinstance(operator, op.Operator) else operator
 
     taken = {mutant.fault for mutant in mutants if kind(mutant.operator) != kind(operator)}
     names = (name if n == 1 else f"{name} {n}" for n in range(1, len(taken) + 2))

@@ -1,7 +1,9 @@
 """Blind mutation, the thesis's first research question (sections 4.4 and 5.1)."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ from fairmut import strategies
 from fairmut.engine.jobs import Job
 from fairmut.operators import ColumnChange, ColumnShuffle
 from fairmut.studies.own_learner import OwnLearner
+from fairmut.studies.own_operator import OwnOperator
 from fairmut.studies.protocols import thesis
 from fairmut.studies.sources import Source
 from fairmut.studies.study import Study
@@ -26,23 +29,26 @@ def mutations(source: Source, scale: str) -> list[ColumnChange | ColumnShuffle]:
     return strategies.blind(columns, rates=RATES[scale])
 
 
-def jobs(source: Source, scale: str, own: Sequence[OwnLearner] = ()) -> Iterator[Job]:
+def jobs(
+    source: Source,
+    scale: str,
+    own: Sequence[OwnLearner] = (),
+    *,
+    operators: Sequence[OwnOperator] = (),
+    split: int = 0,
+) -> Iterator[Job]:
+    usual = mutations(source, scale)
+    named: list[tuple[str, Any]] = [(OPERATOR_NAMES[type(one)], one) for one in usual]
+    cases = dict.fromkeys((one.rate, one.column) for one in usual)
+    named += [(operator.name, operator.at(*case)) for operator, case in product(operators, cases)]
     for learner, model in thesis.learners(own).items():
+        job = partial(thesis.job, split=split, model=model)
         for repeat in range(BASELINES[scale]):
-            yield thesis.job(
-                dict(learner=learner, operator="none", column=None, rate=0.0, repeat=repeat),
-                model=model,
-            )
+            yield job(dict(learner=learner, operator="none", column=None, rate=0.0, repeat=repeat))
         # Fold by fold, so that an unfinished run is a balanced sample of the whole.
-        for repeat, mutation in product(range(FOLDS[scale]), mutations(source, scale)):
-            key = dict(
-                learner=learner,
-                operator=OPERATOR_NAMES[type(mutation)],
-                column=mutation.column,
-                rate=mutation.rate,
-                repeat=repeat,
-            )
-            yield thesis.job(key, mutation, model=model)
+        for repeat, (name, mutation) in product(range(FOLDS[scale]), named):
+            key = dict(learner=learner, operator=name, column=mutation.column, rate=mutation.rate)
+            yield job(dict(key, repeat=repeat), mutation)
 
 
 STUDY = Study(
@@ -52,6 +58,7 @@ STUDY = Study(
     jobs=jobs,
     tolerance=thesis.TOLERANCE,
     costs=thesis.COSTS,
+    takes=("operators", "split"),
 )
 
 

@@ -17,7 +17,8 @@ from fairmut.engine.jobs import Job, Row
 from fairmut.errors import require_choice
 from fairmut.guided import worst_case
 from fairmut.operators import LabelFlip
-from fairmut.operators.base import changed_rows, whole_rows
+from fairmut.operators.base import whole_rows
+from fairmut.operators.changes import changed_rows
 from fairmut.studies.costs import Cost
 from fairmut.studies.own_learner import OwnLearner
 from fairmut.studies.protocols import thesis

@@ -94,28 +94,35 @@ EXPERIMENTS: dict[str, Callable[[Dataset, Coarser, int], Dataset]] = {
 
 
 def jobs(
-    source: Source, scale: str, own: Sequence[OwnLearner], blind_study: Results
+    source: Source, scale: str, own: Sequence[OwnLearner], blind_study: Results, *, split: int = 0
 ) -> Iterator[Job]:
+    """On another `split` than the thesis's, they are the placebos alone."""
     coarser = redistribution.coarser(source)
     for learner, model in thesis.learners(own).items():
         job = partial(_job, coarser, learner, model)
+        placebos = [
+            job("placebo", repeat, "drop", DropRows(rate=rate), split=split)
+            for repeat, rate in product(range(PLACEBOS[scale]), blind.RATES[scale])
+        ]
+        if split:
+            yield from placebos
+            continue
         if learner not in DETERMINISTIC:
             for repeat in range(SEEDS[scale]):
                 yield job("seeds", repeat)
         # Split 0 is the blind study's, so the others count from 1.
-        for split in range(1, SPLITS[scale].get(learner, REDRAWS[scale]) + 1):
-            yield job("splits", split, split=split)
-            yield job("coarse", split, split=split)
-            yield job("coarse", split, "protected", Redistribute(rate=1.0), split=split)
+        for n in range(1, SPLITS[scale].get(learner, REDRAWS[scale]) + 1):
+            yield job("splits", n, split=n)
+            yield job("coarse", n, split=n)
+            yield job("coarse", n, "protected", Redistribute(rate=1.0), split=n)
             for experiment in _other_readings(source, learner):
-                yield job(experiment, split, split=split)
-        for repeat, rate in product(range(PLACEBOS[scale]), blind.RATES[scale]):
-            yield job("placebo", repeat, "drop", DropRows(rate=rate))
+                yield job(experiment, n, split=n)
+        yield from placebos
         for (name, mutation), n in product(_winners(blind_study, learner), range(REDRAWS[scale])):
             # A repeat beyond the blind study's folds gives the mutation a seed it hasn't had.
             yield job("winner-seeds", blind.FOLDS[scale] + n, name, mutation)
             yield job("winner-splits", n + 1, name, mutation, split=n + 1)
-    if "herbay" in source.papers:
+    if "herbay" in source.papers and not split:
         yield from _blind_again(source, scale, coarser)
 
 
@@ -201,4 +208,5 @@ STUDY = Study(
     tolerance=thesis.TOLERANCE,
     costs=thesis.COSTS,
     needs=("blind",),
+    takes=("split",),
 )

@@ -1,19 +1,22 @@
 """Distribution-aware mutation, the thesis's second research question (sections 4.5 and 5.2)."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
 from itertools import product
+from typing import Any
 
 import pandas as pd
 
-from fairmut import strategies
 from fairmut.data.dataset import Dataset, is_numeric
 from fairmut.engine.jobs import Job
+from fairmut.strategies import TENTHS, correlated_attributes, redistribution
 from fairmut.studies.own_learner import OwnLearner
+from fairmut.studies.own_operator import OwnOperator
 from fairmut.studies.protocols import blind, thesis
 from fairmut.studies.sources import Coarser, Source
 from fairmut.studies.study import Study
 
-RATES = {"paper": strategies.TENTHS, "quick": (0.5, 1.0)}
+RATES = {"paper": TENTHS, "quick": (0.5, 1.0)}
 FOLDS = {"paper": 5, "quick": 2}
 THRESHOLD = 0.1
 """The thesis selects an attribute whose correlation with the group is stronger than this."""
@@ -23,7 +26,7 @@ def correlations(source: Source) -> pd.Series:
     """Each feature's correlation with the group in the training rows, after the first strategy."""
     data = coarsen(thesis.select(source, "paper"), source.coarser or {})
     train, _ = thesis.encode(data).split(seed=0)
-    return strategies.correlated_attributes(train, threshold=0)
+    return correlated_attributes(train, threshold=0)
 
 
 def attributes(source: Source) -> tuple[Hashable, ...]:
@@ -64,20 +67,26 @@ def prepare(source: Source, scale: str) -> Dataset:
     return thesis.encode(coarse_rows(source, scale))
 
 
-def jobs(source: Source, scale: str, own: Sequence[OwnLearner] = ()) -> Iterator[Job]:
-    mutations = strategies.redistribution(rates=RATES[scale])
-    chosen = attributes(source)
-    if chosen:
-        mutations += strategies.redistribution(chosen, rates=RATES[scale])
+def jobs(
+    source: Source,
+    scale: str,
+    own: Sequence[OwnLearner] = (),
+    *,
+    strategies: Sequence[OwnOperator] = (),
+    split: int = 0,
+) -> Iterator[Job]:
+    rates = RATES[scale]
+    steps: dict[str, Sequence[Any]] = {"protected": redistribution(rates=rates)}
+    if chosen := attributes(source):
+        steps["protected+attributes"] = redistribution(chosen, rates=rates)
+    steps |= {strategy.name: [strategy.at(rate) for rate in rates] for strategy in strategies}
     for learner, model in thesis.learners(own).items():
+        job = partial(thesis.job, split=split, model=model)
         for repeat in range(blind.BASELINES[scale]):
-            yield thesis.job(
-                dict(learner=learner, strategy="none", rate=0.0, repeat=repeat), model=model
-            )
-        for repeat, mutation in product(range(FOLDS[scale]), mutations):
-            strategy = "protected+attributes" if mutation.attributes else "protected"
-            key = dict(learner=learner, strategy=strategy, rate=mutation.rate, repeat=repeat)
-            yield thesis.job(key, mutation, model=model)
+            yield job(dict(learner=learner, strategy="none", rate=0.0, repeat=repeat))
+        for repeat, name in product(range(FOLDS[scale]), steps):
+            for step in steps[name]:
+                yield job(dict(learner=learner, strategy=name, rate=step.rate, repeat=repeat), step)
 
 
 STUDY = Study(
@@ -87,4 +96,5 @@ STUDY = Study(
     jobs=jobs,
     tolerance=thesis.TOLERANCE,
     costs=thesis.COSTS,
+    takes=("strategies", "split"),
 )

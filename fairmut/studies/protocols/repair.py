@@ -16,7 +16,7 @@ from fairmut.errors import require_choice
 from fairmut.grouping import GroupNames
 from fairmut.learner import Learner
 from fairmut.operators import Redistribute
-from fairmut.operators.base import changed_rows
+from fairmut.operators.changes import changed_rows
 from fairmut.repair import sampling
 from fairmut.studies.costs import Cost
 from fairmut.studies.own_learner import OwnLearner

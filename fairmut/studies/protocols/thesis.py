@@ -22,8 +22,10 @@ from fairmut.data.encoding import as_numbers
 from fairmut.engine.jobs import Job, Row, seed_for
 from fairmut.estimators.cloning import global_seed, seeded
 from fairmut.operators import Operator, changed_cells
+from fairmut.operators.base import mutated
 from fairmut.studies.costs import Cost
 from fairmut.studies.own_learner import OwnLearner
+from fairmut.studies.own_operator import OwnOperator
 from fairmut.studies.sources import Source, require_both_sides
 
 DATASETS = ("adult", "compas", "bank")
@@ -89,7 +91,9 @@ def prepare(source: Source, scale: str) -> Dataset:
     return encode(select(source, scale))
 
 
-def job(key: Row, operator: Operator | None = None, *, split: int = 0, model: Any = None) -> Job:
+def job(
+    key: Row, operator: Operator | OwnOperator | None = None, *, split: int = 0, model: Any = None
+) -> Job:
     """The job that trains the learner named in `key`, or `model` in its stead, on one mutant.
 
     The thesis seeds nothing, so every mutant gets a model seed of its own. It draws five index
@@ -101,6 +105,8 @@ def job(key: Row, operator: Operator | None = None, *, split: int = 0, model: An
         "seed": seed_for({name: value for name, value in key.items() if name != "learner"}),
         "mutant_seed": seed_for(key["rate"], key["repeat"], split) if operator else None,
     }
+    if isinstance(operator, OwnOperator):
+        key = key | {"operator_code": operator.code}
     learner = LEARNERS[key["learner"]] if model is None else model
     return Job(key | seeds, train_and_count, {"learner": learner, "operator": operator, **seeds})
 
@@ -109,14 +115,18 @@ def train_and_count(
     data: Dataset,
     *,
     learner: BaseEstimator | OwnLearner,
-    operator: Operator | None,
+    operator: Any,
     split: int,
     seed: int,
     mutant_seed: int,
 ) -> Row:
     """Mutate the training rows, fit on them, and count the outcomes on the untouched test rows."""
     train, test = _split(data, split)
-    mutant = operator(train, seed=mutant_seed) if operator else train
+    if isinstance(operator, OwnOperator):
+        operator = operator.made()
+    mutant = mutated(operator, train, mutant_seed) if operator else train
+    if isinstance(operator, Operator):
+        test = operator.on_test(test, seed=mutant_seed)
     estimator = learner.for_batches() if isinstance(learner, OwnLearner) else learner
     model = seeded(estimator, seed)
     with global_seed(seed):
