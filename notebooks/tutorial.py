@@ -71,7 +71,7 @@ said = terminal.run(
     status=1,
 )
 said = " ".join(said.split())
-assert "Women with region south are furthest behind" in said and "Label bias at 10%" in said
+assert "Women with region south are furthest behind" in said and "At 10%, it widens" in said
 
 # %% [markdown]
 # If our output mentions an earlier run, that is because this page reuses stored scores.

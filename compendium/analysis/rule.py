@@ -14,7 +14,7 @@ BLUNT = 0.75
 
 def can_judge(runs: Results) -> bool:
     """A quick run is another experiment than the paper's, so it neither matches nor misses."""
-    return runs.complete and not (runs.protocol["scale"] == "quick").any()
+    return runs.complete and "quick" not in list(runs.protocol.get("scale", []))
 
 
 def judge(table: pd.DataFrame) -> pd.Series:

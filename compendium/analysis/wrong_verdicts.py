@@ -90,6 +90,7 @@ def summary(table: pd.DataFrame) -> str:
     far, near = (away_from_the_margin(table, by) for by in (0.5, 0.1))
     missed, accused = (hardest(usual, column) for column in WRONG)
     rare = hardest(of(table, "rare"), "wrongly_robust")
+    seldom = {kind: of(table, kind)["wrongly_robust"].max() for kind in calibration.STRIKES}
     by_family = usual.groupby(FAMILY)[list(WRONG)].max()
     robust_over, fragile_over = (by_family > MOST_WRONG).sum()
     return f"""
@@ -105,7 +106,11 @@ def summary(table: pd.DataFrame) -> str:
           {MOST_WRONG:.0%} in {robust_over} of the families, and the second in {fragile_over}.
         - **A rare strike is wrongly robust in up to {rare["wrongly_robust"]:.0%}**, for
           {family_name(rare)}. At two margins it is so in up to
-          {of(table, "rare").query("size == 2")["wrongly_robust"].max():.1%}."""
+          {of(table, "rare").query("size == 2")["wrongly_robust"].max():.1%}.
+        - **A fault at the margin that does all its harm in a fifth of the repeats** is wrongly
+          robust in up to {seldom["fifth"]:.1%}. For a tenth that is {seldom["tenth"]:.1%}, where we
+          aimed at 2%, and for a twentieth {seldom["twentieth"]:.0%}. Even with a perfect rule,
+          {0.9**REPEATS:.1%} and {0.95**REPEATS:.0%} of those two's audits would see no harm."""
 
 
 def on_lopsided_effects(table: pd.DataFrame, pools: Results) -> str:

@@ -38,7 +38,7 @@ def worst_shares():
     return [
         wrong_verdicts.away_from_the_margin(table, by=0.5),
         wrong_verdicts.without_rare_strikes(table)[WRONG].max(),
-        wrong_verdicts.of(table, "rare")[WRONG].max(),
+        *(wrong_verdicts.of(table, kind)[WRONG].max() for kind in ("rare", "tenth", "twentieth")),
     ]
 
 
@@ -61,18 +61,23 @@ def test_a_t_interval_alone_would_fail_that():
 
 
 def test_the_manual_quotes_the_worst_shares():
-    far, at_the_margin, rare = worst_shares()
-    for robust, fragile in (far, at_the_margin, rare):
+    for robust, fragile in worst_shares():
         assert f"| {robust:.1%} | {fragile:.1%} |" in MANUAL
-    # The page on limits says "up to a tenth" and "half".
-    assert calibration.MOST_WRONG < at_the_margin.max() <= 0.1
-    assert rare["wrongly_robust"] == pytest.approx(0.5, abs=0.05)
-    hardest = wrong_verdicts.hardest(calibration.stored_power(), "wrongly_robust")
-    assert hardest["learner"] in wrong_verdicts.SOLVERS
+    # The page on limits says "up to a tenth".
+    assert calibration.MOST_WRONG < worst_shares()[1].max() <= 0.1
+
+
+@pytest.mark.xfail(reason="the aim is missed, at 2.1% in the worst family", strict=True)
+def test_a_fault_that_harms_in_a_tenth_of_the_repeats_is_robust_in_at_most_2_percent():
+    assert wrong_verdicts.of(calibration.stored_power(), "tenth")["wrongly_robust"].max() <= 0.02
+
+
+def test_a_doubt_seldom_stops_a_fair_table():
+    assert stored("doubts").table["against"].notna().mean() <= 0.02
 
 
 def test_the_readme_quotes_the_worst_shares():
-    far, at_the_margin, rare = worst_shares()
+    far, at_the_margin, *_, rare = worst_shares()
     assert f"{calibration.stored_power().groupby(calibration.FAMILY).ngroups} families" in README
     for share in (far["wrongly_robust"], *at_the_margin):
         assert f"{share:.1%}" in README

@@ -20,9 +20,10 @@ def csv_of(shown):
 def test_a_tables_csv_holds_its_numbers_and_no_formula():
     cells = {"gap": [-0.123456], "town": ["=1+1"], "code": ["007"], "column": ["1,000"]}
     frame = pd.DataFrame(cells, pd.Index(["lr"], name="learner"))
-    shown = markup.table(frame, "Table 3 of a paper. Bank. A remark.", ".2f")
+    shown = markup.table(frame, "Table 3 of a paper. Bank. A remark.", ".2f", file="bank").markup
     assert csv_of(shown) == 'Learner,Gap,Town,Code,Column\r\nLR,-0.123456,\'=1+1,007,"1,000"\r\n'
-    assert 'download="table-3-of-a-paper-bank.csv"' in shown
+    assert 'download="bank.csv"' in shown
+    assert markup.file_name("Table 3 of a paper. Bank. A remark.") == "table-3-of-a-paper-bank"
     assert 'id="table-3"' in shown
     assert ">−0.12<" in shown
 
@@ -45,7 +46,7 @@ def test_a_tables_csv_holds_its_numbers_and_no_formula():
 )
 def test_each_number_of_a_cell_gets_a_column(cell, headings, values):
     frame = pd.DataFrame({"x": [cell]}, pd.Index(["a"], name="row"))
-    shown = markup.table(frame, "A table.", ".2f", brackets="published")
+    shown = markup.table(frame, "A table.", ".2f", brackets="published").markup
     assert csv_of(shown) == f"Row,{headings}\r\na,{values}\r\n"
 
 
@@ -93,3 +94,16 @@ def test_the_group_that_is_ahead_need_not_be_the_privileged_one():
     stored = pages.by_dataset("blind")
     assert set(evidence.ahead(stored["adult"])["ahead"]) == {"the privileged group"}
     assert set(evidence.ahead(stored["bank"])["ahead"]) == {"the unprivileged group"}
+
+
+def test_a_tables_latex_has_its_headings_and_keeps_a_users_text_as_text():
+    index = pd.MultiIndex.from_product([["lr"], ["[a]", r"\b_1"]], names=["learner", "town"])
+    frame = pd.DataFrame({"spd": [-0.5, 0.25], "share": ["5% ± 1 ✗", "$1 & #2"]}, index)
+    lines = markup.table(frame, "50% of it.", ".2f").files["tex"].decode().splitlines()
+    assert r"\caption{50\% of it.}" in lines
+    assert lines[lines.index(r"\toprule") + 1 : lines.index(r"\bottomrule")] == [
+        r"Learner & Town & SPD & Share \\",
+        r"\midrule",
+        r"LR & {[}a{]} & $-$0.50 & 5\% $\pm$ 1 $\times$ \\",
+        r" & \textbackslash{}b\_1 & 0.25 & \$1 \& \#2 \\",
+    ]

@@ -39,6 +39,7 @@ def named(operator):
 
 def test_the_suite_covers_every_operator():
     assert set(op.__all__) - set(map(named, EVERY)) == {
+        "Chain",
         "Operator",
         "NoChangeWarning",
         "changed_cells",

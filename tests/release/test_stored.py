@@ -26,6 +26,7 @@ CHEAP = [
     ("calibration", "group_faults", "logistic", 1),
     ("group_repair", "compas", "logistic", 2),
     ("calibration", "recheck", "logistic", 1),
+    ("calibration", "doubts", "logistic", 2),
     ("relabel", "german", "logistic", 4),
     ("recovery", "german", "logistic", 3),
     ("guided", "compas", "logistic", 5),

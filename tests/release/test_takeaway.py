@@ -63,7 +63,10 @@ def rounds_to(field, printed):
 def test_each_tables_csv_is_that_table(page):
     results = article(page).select(".result:has(table):not(.playground)")
     names = [result.select_one("a.csv")["download"] for result in results]
-    assert len(set(names)) == len(names)
+    assert all(result.select_one("a.tex") for result in results)
+    links = article(page).select("a[download]")
+    offered = [link["download"] or link["href"].rpartition("/")[2] for link in links]
+    assert len(set(offered)) == len(offered)
     assert all(name.startswith(f"{page}-") for name in names)
     for name, result in zip(names, results, strict=True):
         header, *rows = csv.reader(io.StringIO(content(result.select_one("a.csv"))))
