@@ -24,6 +24,8 @@ COLOURS = {
     "cfsmote-arf": "#332288",
     "fairlogistic-eod": "#882255",
     "fairlogistic-spd": "#999933",
+    "thresholds-eod": "#117733",
+    "thresholds-spd": "#cc6677",
     "linear": BLACK,
     "csmote-hat": ORANGE,
     "fabboo-eqop": GREEN,

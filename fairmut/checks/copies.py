@@ -12,9 +12,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse, stats
 
-from fairmut.checks.ids import names_rows
 from fairmut.data.dataset import Dataset, cell_codes, is_numeric
 from fairmut.data.encoding import floats
+from fairmut.data.ids import names_rows
 from fairmut.errors import InputError
 from fairmut.findings import Finding, note
 

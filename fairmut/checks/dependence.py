@@ -16,9 +16,9 @@ from scipy import stats
 from sklearn.neighbors import NearestNeighbors
 
 from fairmut.checks.copies import NEGLIGIBLE, SURPRISE, Codes
-from fairmut.checks.ids import ID_NAME, names_rows
 from fairmut.data.dataset import Dataset, is_numeric, is_whole
 from fairmut.data.encoding import TableEncoder, floats
+from fairmut.data.ids import ID_NAME, names_rows
 from fairmut.findings import Finding, doubt
 
 PROBES = 1000

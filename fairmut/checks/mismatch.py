@@ -11,9 +11,9 @@ import pandas as pd
 from scipy import stats
 
 from fairmut import intervals
-from fairmut.checks.ids import names_rows
 from fairmut.data.dataset import Dataset, is_numeric, side_labels
 from fairmut.data.encoding import floats
+from fairmut.data.ids import names_rows
 from fairmut.findings import Finding, doubt, note
 
 SHIFT = 0.25

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fairmut.checks.ids import names_rows
 from fairmut.data import summary
 from fairmut.data.dataset import Dataset, is_numeric, is_whole
+from fairmut.data.ids import names_rows
 from fairmut.data.selection import Mask, as_text, parts
 from fairmut.errors import InputError
 from fairmut.findings import Finding, doubt, note

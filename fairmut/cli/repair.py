@@ -10,9 +10,9 @@ import pandas as pd
 
 from fairmut import metrics, models
 from fairmut.checks import screening, sentences
-from fairmut.checks.ids import landmarks
 from fairmut.cli import audit, loading
 from fairmut.data.dataset import Dataset
+from fairmut.data.ids import landmarks
 from fairmut.engine import store
 from fairmut.errors import InputError, listing, printable, require_choice
 from fairmut.findings import spell_out

@@ -10,6 +10,7 @@ from fairmut.stream.recommendation import recommended
 from fairmut.stream.schedules import Abrupt, Gradual, Recurring
 from fairmut.stream.scores import Fairness, FlipRate
 from fairmut.stream.sources import samples
+from fairmut.stream.thresholds import GroupThresholds
 
 __all__ = [
     "CFSMOTE",
@@ -22,6 +23,7 @@ __all__ = [
     "Fairness",
     "FlipRate",
     "Gradual",
+    "GroupThresholds",
     "Recurring",
     "evaluate",
     "recommended",

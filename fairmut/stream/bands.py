@@ -14,6 +14,8 @@ TOO_COARSE = 4.1
 
 It is no round number, so that for values on a grid, rounding can't decide.
 """
+FAR = 30
+"""A constant is no part of a scale if it lies so many spreads of the other values from them."""
 
 
 class Bands:
@@ -43,7 +45,7 @@ class Bands:
 
     def review(self) -> bool:
         """Look at the latest values, and say whether they have got a new scale."""
-        values = sorted(self.latest)
+        values = _without_a_far_constant(sorted(self.latest))
         centre = values[len(values) // 2]
         # Many values may be the centre itself, as with amounts that are mostly 0.
         distances = sorted([abs(value - centre) for value in values if value != centre])
@@ -51,6 +53,8 @@ class Bands:
             self.due *= 2
             return False
         self.latest = []
+        if not (distances or self._scales):  # it is constant so far, so wait for a start again
+            self.due = FIRST_VALUES
         if not distances or (self._scales and not self._is_too_coarse(centre, distances)):
             return False
         # The rarer the other values are, the finer they are told apart.
@@ -63,3 +67,16 @@ class Bands:
         reach = distances[len(distances) * 9 // 10]
         finest = min(unit + abs(centre - old) for old, unit, _ in self._scales)
         return len(distances) >= FEWEST_OTHERS and finest > TOO_COARSE * reach
+
+
+def _without_a_far_constant(values: list[float]) -> list[float]:
+    """Such as 0 for "never" among timestamps, which would all fall into one of its bands."""
+    if values[0] != values[len(values) // 4] and values[-1] != values[3 * len(values) // 4]:
+        return values  # a far one lies at either end
+    constant = values[0] if values[0] == values[len(values) // 4] else values[-1]
+    others = [value for value in values if value != constant]
+    if len(set(others)) < FEWEST_OTHERS:
+        return values
+    middle = others[len(others) // 2]
+    spread = sorted([abs(value - middle) for value in others])[len(others) * 9 // 10]
+    return others if abs(middle - constant) > FAR * spread else values

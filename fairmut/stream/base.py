@@ -4,7 +4,7 @@ import inspect
 import math
 import warnings
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from numbers import Real
 from typing import Any
 
@@ -12,6 +12,8 @@ from river import base, compose
 
 from fairmut.errors import InputError, listing
 from fairmut.stream.intake import Features, Labels, Sample
+
+LESSONS = 1000
 
 
 class BinaryLearner(base.Classifier):
@@ -32,12 +34,12 @@ class BinaryLearner(base.Classifier):
         if w != 1 and not (isinstance(w, Real) and 0 <= float(w) < math.inf):
             raise InputError(f"The weight w must be a finite number of 0 or more, not {w!r}.")
         label = self._labels.code(y)
-        self._features.note(sample)
+        self._features.note(sample, self._codes)
         if w:
             self._learn(sample, label, w)
 
     def predict_proba_one(self, x: Mapping[Hashable, Any], **kwargs: Any) -> dict[Any, float]:
-        """The probability of each label; even odds before the first one."""
+        """The probability of each label. Before the first, no label is known but 0 and 1."""
         sample = self._features.clean(self._to_predict_from(x))
         return self._labels.probabilities(
             self._chance(sample) if len(self._labels.seen) == 2 else 0.5
@@ -53,6 +55,11 @@ class BinaryLearner(base.Classifier):
             seen[bool(self._chance(sample) > 0.5)] if len(seen) == 2 else next(iter(seen.values()))
         )
 
+    @property
+    def _codes(self) -> Collection[Hashable]:
+        """The features whose numbers are no quantities."""
+        return self.nominal_attributes or ()
+
     def _to_predict_from(self, x: Mapping[Hashable, Any]) -> Mapping[Hashable, Any]:
         return x
 
@@ -62,6 +69,63 @@ class BinaryLearner(base.Classifier):
     @abstractmethod
     def _chance(self, x: Sample) -> float:
         """The probability of True."""
+
+
+class Wrapper(BinaryLearner):
+    """One that teaches a river `classifier`.
+
+    river compiles a tree that declares no nominal feature, and that tree refuses text. So the first
+    samples are kept. If text comes among them, a clone that is told of it learns them again.
+    """
+
+    classifier: Any
+    _lessons: list[tuple[Sample, Any, dict[str, float]]] | None = None
+
+    def __init__(
+        self, nominal_attributes: Iterable[Hashable] | None, favourable: Hashable | None = None
+    ) -> None:
+        super().__init__(nominal_attributes, favourable)
+        self._lessons = []
+
+    def _ask(self, label: Hashable, x: Sample) -> float:
+        try:
+            return chance_of(label, self.classifier, x)
+        except (TypeError, ValueError) as error:
+            if len(known := self._features.known(x)) < len(x):
+                return self._ask(label, known)
+            if self._declare(x):
+                return self._ask(label, x)
+            blame_text(x, error)
+            raise
+
+    def _teach(self, x: Sample, y: Any, w: float = 1.0) -> None:
+        weight = {} if w == 1 else weight_for(self.classifier, w)
+        try:
+            self.classifier.learn_one(x, y, **weight)
+        except TypeError as error:
+            if self._declare(x):
+                return self._teach(x, y, w)
+            blame_text(x, error)
+            raise
+        if self._lessons is not None:
+            self._lessons.append((dict(x), y, weight))
+            if len(self._lessons) > LESSONS or getattr(self.classifier, "nominal_attributes", True):
+                self._lessons = None
+
+    def _declare(self, x: Sample) -> bool:
+        """Tell the classifier of this sample's text, if that can still be done."""
+        text = text_features(x)
+        if (
+            not text
+            or self._lessons is None
+            or getattr(self.classifier, "nominal_attributes", True)
+        ):
+            return False
+        nominal = list(dict.fromkeys([*self._codes, *text]))
+        self.classifier = self.classifier.clone({"nominal_attributes": nominal})
+        for earlier, label, weight in self._lessons:
+            self.classifier.learn_one(earlier, label, **weight)
+        return True
 
 
 def chance_of(label: Hashable, classifier: base.Classifier, x: Sample) -> float:
@@ -85,33 +149,6 @@ def weight_for(model: base.Classifier, w: float) -> dict[str, float]:
         warnings.warn(message, stacklevel=1)
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
     return {"w": w} if "w" in parameters or takes_any else {}
-
-
-def taught(
-    model: base.Classifier,
-    x: Sample,
-    y: Any,
-    w: float,
-    *,
-    is_new: bool,
-    codes: Iterable[Hashable] = (),
-) -> base.Classifier:
-    """The model after it has learned a sample. If it `is_new`, that may be a clone of it.
-
-    river compiles a tree that declares no nominal feature, and that tree refuses text. One that has
-    learned nothing yet can still be told of the text, and of the `codes`.
-    """
-    weight = {} if w == 1 else weight_for(model, w)
-    try:
-        model.learn_one(x, y, **weight)
-    except TypeError as error:
-        text = text_features(x)
-        if not (is_new and text) or getattr(model, "nominal_attributes", True):
-            blame_text(x, error)
-            raise
-        model = model.clone({"nominal_attributes": list(dict.fromkeys([*codes, *text]))})
-        model.learn_one(x, y, **weight)
-    return model
 
 
 def text_features(x: Sample) -> list[Hashable]:

@@ -148,7 +148,7 @@ class CFSMOTE(Oversampler):
             if twin and self._tester.predict_one(x) != self._tester.predict_one(twin):
                 self.n_rejected += 1
                 return False
-        self._teach(x, y, w)
+        self._pass_on(x, y, w)
         return True
 
     @classmethod

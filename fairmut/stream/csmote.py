@@ -66,7 +66,7 @@ class CSMOTE(Oversampler):
 
     def _learn(self, x: Sample, y: bool, w: float) -> None:
         # 1. Every real sample is learned, and stored in the window.
-        self._teach(x, y, w)
+        self._pass_on(x, y, w)
         self.n_seen += 1
         self._window.append(x, y)
 
@@ -76,7 +76,7 @@ class CSMOTE(Oversampler):
 
         # 3. Oversampling: top up the rarer class.
         for synthetic, label in self._synthetics():
-            self._teach(synthetic, bool(label))
+            self._pass_on(synthetic, bool(label))
 
         # 4. Replace the base learner if its accuracy has drifted.
         self._watch_base_learner(x, y)

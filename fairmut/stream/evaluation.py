@@ -11,13 +11,12 @@ from river import base
 
 from fairmut import metrics
 from fairmut.data.dataset import Dataset
-from fairmut.data.schema import with_truth_values
 from fairmut.data.selection import Selection, require_present
 from fairmut.errors import InputError, require_choice, require_count
 from fairmut.operators import Operator
 from fairmut.stream import sources
 from fairmut.stream.base import weight_for
-from fairmut.stream.intake import MOST_VALUES, GroupTracker, is_missing
+from fairmut.stream.intake import MOST_VALUES, GroupTracker, is_missing, is_one_value
 from fairmut.stream.pooling import CountsByValue, warn_of_hidden_gaps
 from fairmut.stream.scores import Fairness, FlipRate
 
@@ -134,7 +133,7 @@ def evaluate(
     if schedule and not operator:
         raise InputError("A schedule needs an operator to apply.")
     if isinstance(stream, Dataset):
-        stream = with_truth_values(stream, stream.frame)
+        stream = sources.as_learners_get_it(stream)
         protected = stream.protected if protected is None else protected
         require_choice("protected feature", protected, stream.features.columns)
         scorer = _Scorer(
@@ -204,9 +203,14 @@ class _Scorer:
         value = x.get(self._protected)
         self.groups.note([value])
         self.groups.watch(x)
+        predicted = model.predict_one(x, **extras)
+        if not (is_one_value(y) and is_one_value(predicted)):
+            raise InputError(
+                f"A label and a prediction are one value each, not {y!r} and {predicted!r}. Of an "
+                "active learner, evaluate the classifier inside it."
+            )
         if len(self._labels) < MOST_VALUES:
             self._labels.add(y)
-        predicted = model.predict_one(x, **extras)
         self._fairness.update(y, predicted, value)
         self.values.update(y, predicted, value)
         if twin := self.groups.twin(x, rng):

@@ -10,11 +10,8 @@ from fairmut.data.selection import Selection
 from fairmut.errors import InputError, require_choice, require_count
 from fairmut.stream.bands import FIRST_VALUES
 from fairmut.stream.base import (
-    BinaryLearner,
-    blame_text,
-    chance_of,
+    Wrapper,
     require_classifier,
-    taught,
 )
 from fairmut.stream.indicators import Indicators, Regression, Slots
 from fairmut.stream.intake import GroupTracker, Sample
@@ -36,7 +33,7 @@ LOG_ODDS_PER_BAND = (2, 0.5, 0.125)
 """The widths of the bands in which a classifier's log odds become features."""
 
 
-class FairLogistic(BinaryLearner):
+class FairLogistic(Wrapper):
     """An online logistic regression that holds one gap at 0 without reading the group to decide.
 
     It estimates each sample's chance of the favourable label, and of being privileged. A sample
@@ -149,13 +146,8 @@ class FairLogistic(BinaryLearner):
         """With the bands in which the classifier's log odds lie, as further categories."""
         if self.classifier is None:
             return x
-        try:
-            chance = min(max(chance_of(True, self.classifier, x), 0.001), 0.999)
-        except (TypeError, ValueError) as error:
-            blame_text(x, error)
-            raise
-        log_odds = math.log(chance / (1 - chance))
-        return x | {("log odds", width): str(log_odds // width) for width in LOG_ODDS_PER_BAND}
+        odds = log_odds(self._ask(True, x))
+        return x | {("log odds", width): str(odds // width) for width in LOG_ODDS_PER_BAND}
 
     def _threshold(self, slots: Slots, p: float) -> float:
         """The chance of the favourable label above which this sample is accepted."""
@@ -182,7 +174,7 @@ class FairLogistic(BinaryLearner):
         # 1. Ask the classifier before it learns this label, as when it is asked in earnest.
         features = self._with_opinion(x)
         if self.classifier is not None:
-            self.classifier = taught(self.classifier, dict(x), y, w, is_new=not self._seen)
+            self._teach(dict(x), y, w)
         slots = self._slots_for(features)
 
         # 2. Steer. The decision is made afresh, so a late label can't make the steering swing.
@@ -199,7 +191,9 @@ class FairLogistic(BinaryLearner):
                 for earlier, label, side, weight in self._first:
                     self._regress(self._slots_for(earlier), label, side, weight)
                 self._first = None
-        self._follow_the_share(y)
+        self._seen += 1
+        shares = self._favourable_share, self._recent_share
+        self._favourable_share, self._recent_share = followed(*shares, y, self._seen)
 
     def _slots_for(self, x: Sample) -> Slots:
         slots, new = self._indicators.claim(x)
@@ -214,25 +208,29 @@ class FairLogistic(BinaryLearner):
         if privileged is not None and (y or self.metric == "spd"):
             self._group_by_label[y].learn(slots, privileged, w)
 
-    def _follow_the_share(self, y: bool) -> None:
-        """The favourable share is the threshold for balanced accuracy.
-
-        A long memory keeps it steady. When the latest samples differ from it by more than chance,
-        they pull it along.
-        """
-        self._seen += 1
-        share = self._favourable_share
-        share += (y - share) / min(self._seen + 1, MEMORY)
-        if self._recent_share is not None:
-            self._recent_share += (y - self._recent_share) / min(self._seen + 1, RECENT / 2)
-            room = LEEWAY * math.sqrt(share * (1 - share) / RECENT)
-            if abs(share - self._recent_share) > room:
-                share = self._recent_share + math.copysign(room, share - self._recent_share)
-        self._favourable_share = share
-
     @classmethod
     def _unit_test_params(cls) -> Iterator[dict[str, Any]]:
         yield {"protected": "is_popular", "privileged": 0}
+
+
+def log_odds(chance: float) -> float:
+    chance = min(max(chance, 0.001), 0.999)
+    return math.log(chance / (1 - chance))
+
+
+def followed(share: float, recent: Any, y: bool, seen: int) -> tuple[float, Any]:
+    """The favourable share, which is the threshold for balanced accuracy, and that of late.
+
+    A long memory keeps it steady. When the latest samples differ from it by more than chance, they
+    pull it along.
+    """
+    share += (y - share) / min(seen + 1, MEMORY)
+    if recent is not None:
+        recent += (y - recent) / min(seen + 1, RECENT / 2)
+        room = LEEWAY * math.sqrt(share * (1 - share) / RECENT)
+        if abs(share - recent) > room:
+            share = recent + math.copysign(room, share - recent)
+    return share, recent
 
 
 class _Steering:

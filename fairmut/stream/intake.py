@@ -2,7 +2,9 @@
 
 import math
 import random
-from collections.abc import Hashable, Iterable, Mapping
+import re
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from decimal import Decimal
 from functools import cached_property
 from numbers import Real
 from typing import Any, TypeAlias
@@ -16,6 +18,9 @@ from fairmut.stream.watch import Watch
 
 Sample: TypeAlias = dict[Hashable, Any]
 
+A_NUMBER = re.compile(r"\s*[-+]?(?!0\d)(\d[\d,]*\.?\d*|\.\d+)([eE][-+]?\d+)?\s*|\?|NA|(?i:nan)")
+"""Or what stands for a missing one. With a leading zero, it is a code."""
+MOST_CODES = 30
 MOST_LAYOUTS = 32
 MOST_VALUES = 256
 """How many protected values are remembered per group, which bounds memory if they are numbers."""
@@ -25,11 +30,19 @@ def is_missing(value: Any) -> bool:
     return value is None or value is pd.NA or value != value
 
 
+def is_one_value(value: Any) -> bool:
+    return type(value) in (bool, int, str) or bool(pd.api.types.is_scalar(value))
+
+
 class Features:
     """Remembers which features are text and which are numbers, since a tree can't mix the two."""
 
+    _spelt: dict[Hashable, set[str]] | None = None
+    """The values of each text feature, as long as they all spell a number."""
+
     def __init__(self) -> None:
         self._is_text: dict[Hashable, bool] = {}
+        self._spelt = {}
 
     def clean(self, x: Mapping[Hashable, Any]) -> Sample:
         """A copy without the missing values, which river's learners take as absent but not as NaN.
@@ -72,9 +85,28 @@ class Features:
         """For each layout of names and types that has passed, its features that are floats."""
         return {}
 
-    def note(self, sample: Sample) -> None:
+    def known(self, sample: Sample) -> Sample:
+        """Without the features that have not been learned from."""
+        return {name: value for name, value in sample.items() if name in self._is_text}
+
+    def note(self, sample: Sample, nominal: Collection[Hashable]) -> None:
+        """Raises for a feature whose numbers come as text, since each would be a category."""
         if not sample.keys() <= self._is_text.keys():
-            self._is_text |= {name: type(value) is str for name, value in sample.items()}
+            new = {n: type(value) is str for n, value in sample.items() if n not in self._is_text}
+            self._is_text |= new
+            if self._spelt is not None:
+                self._spelt |= {name: set() for name in new if new[name] and name not in nominal}
+        spelt = self._spelt or {}
+        for name in [name for name in spelt if sample.get(name)]:
+            if not A_NUMBER.fullmatch(sample[name]):
+                del spelt[name]
+                continue
+            spelt[name].add(sample[name])
+            if len(spelt[name]) > MOST_CODES:
+                raise InputError(
+                    f"Feature {name!r} holds numbers as text, such as {sample[name]!r}. Convert it "
+                    "with float or, if they are codes, name it in nominal_attributes."
+                )
 
 
 def _usable(name: Hashable, value: Any) -> Any:
@@ -83,6 +115,8 @@ def _usable(name: Hashable, value: Any) -> Any:
         value = value.item()
     if isinstance(value, str):
         return str(value)
+    if isinstance(value, Real | Decimal) and not isinstance(value, bool):
+        value = int(value) if isinstance(value, int) else float(value)
     if isinstance(value, Real) and math.isfinite(value):
         return value
     if pd.api.types.is_scalar(value) and is_missing(value):
@@ -103,7 +137,7 @@ class Labels:
 
     def code(self, y: Hashable) -> bool:
         """The place of a label, which is taken on first sight. Raises for a third one."""
-        if type(y) not in (bool, int, str) and (not pd.api.types.is_scalar(y) or is_missing(y)):
+        if not is_one_value(y) or is_missing(y):
             raise InputError(f"The label is {y!r}. Learn only from samples that have one label.")
         for code, label in self.seen.items():
             if label == y:
@@ -128,7 +162,7 @@ class Labels:
         if len(self.seen) == 2:
             return {self.seen[False]: 1 - chance, self.seen[True]: chance}
         if not self.seen:
-            return {False: 0.5, True: 0.5}
+            return {False: 0.5, True: 0.5} if self._favourable in (0, 1) else {}
         (label,) = self.seen.values()
         return {label: 1.0, (not label): 0.0} if label in (0, 1) else {label: 1.0}
 

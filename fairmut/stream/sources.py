@@ -6,7 +6,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fairmut.data.dataset import Dataset
+from fairmut.data.ids import names_rows
 from fairmut.data.schema import with_truth_values
+from fairmut.data.times import as_days
 from fairmut.errors import InputError
 from fairmut.operators import Operator
 from fairmut.stream.intake import Sample
@@ -28,8 +30,9 @@ def samples(data: Dataset) -> Iterator[Labelled]:
     Returns
     -------
     iterator
-        Pairs `(x, y)` as river takes them. The dict `x` lacks what is missing. A file's True and
-        False are booleans.
+        Pairs `(x, y)` as river takes them. The dict `x` lacks what is missing. It has the columns
+        that a study would use: none that is hidden, gives the order or holds IDs, and dates as
+        days since the first. A file's True and False are booleans.
 
     Examples
     --------
@@ -39,7 +42,23 @@ def samples(data: Dataset) -> Iterator[Labelled]:
     >>> x["age"], y
     (67, 'good')
     """
+    return _rows(as_learners_get_it(data))
+
+
+def as_learners_get_it(data: Dataset) -> Dataset:
+    """With what no learner should get among the hidden columns."""
     data = with_truth_values(data, data.frame)
+    for name, column in data.features.drop(
+        columns=[data.protected, *data.hide], errors="ignore"
+    ).items():
+        if name != data.order_by and (days := as_days(column)) is not None:
+            data.frame[name] = days
+        elif name == data.order_by or names_rows(column):
+            data.hide += (name,)
+    return data
+
+
+def _rows(data: Dataset) -> Iterator[Labelled]:
     names = [name for name in data.frame if name not in data.hide or name == data.protected]
     for start in range(0, len(data), CHUNK):
         chunk = data.frame.iloc[start : start + CHUNK][names]
@@ -67,8 +86,8 @@ def training_samples(
     strength = schedule(np.arange(len(data)) / len(data)) if schedule else 1.0
     struck = np.random.default_rng([seed, 1]).random(len(data)) < strength
 
-    versions = samples(mutant.with_frame(mutant.frame.sort_index(kind="stable")))
+    versions = _rows(mutant.with_frame(mutant.frame.sort_index(kind="stable")))
     copies = np.bincount(mutant.frame.index, minlength=len(data))
-    for true, count, hit in zip(samples(data), copies, struck, strict=True):
+    for true, count, hit in zip(_rows(data), copies, struck, strict=True):
         mutated = [next(versions) for _ in range(count)]
         yield mutated if hit else [true]

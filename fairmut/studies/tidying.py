@@ -6,8 +6,8 @@ from collections.abc import Hashable
 import numpy as np
 
 from fairmut.checks import screening, sentences
-from fairmut.checks.ids import names_rows
 from fairmut.data.dataset import Dataset, is_numeric
+from fairmut.data.ids import names_rows
 from fairmut.data.times import as_days
 from fairmut.errors import InputError, listing
 from fairmut.findings import spell_out

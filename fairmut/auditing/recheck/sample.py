@@ -13,7 +13,8 @@ from fairmut import intervals
 from fairmut.auditing.criteria import Criteria
 from fairmut.auditing.recheck import returned_labels
 from fairmut.auditing.recheck.population import CHECK, ROW, SET, SETS, TRUE_LABEL, Population
-from fairmut.checks import ids, screening
+from fairmut.checks import screening
+from fairmut.data import ids
 from fairmut.data.groups import Groups
 from fairmut.data.selection import Mask, matches
 from fairmut.errors import InputError

@@ -21,6 +21,7 @@ LEARNERS: dict[str, dict[str, Any]] = {
         name: streams.LEARNERS[name]
         for name in ("faht", "recommended", "csmote-hat", "cfsmote-hat", *streams.FAIRLOGISTIC)
     },
+    **{name: streams.LEARNERS[name] for name in streams.THRESHOLDS},
     **{name: dict(streams.LEARNERS[name], n_models=3) for name in ("fabboo-sp", "fabboo-eqop")},
 }
 FAULTS = {

@@ -24,7 +24,7 @@ from fairmut.studies.study import Study
 ROWS = {"paper": 20_000, "quick": streams.QUICK_ROWS}
 MAIN = ("hat", "csmote-hat", "cfsmote-hat", "fabboo-sp", "fabboo-eqop", *streams.FAIRLOGISTIC)
 LEARNERS = {
-    **{name: streams.LEARNERS[name] for name in MAIN},
+    **{name: streams.LEARNERS[name] for name in (*MAIN, *streams.THRESHOLDS)},
     # Each of these tries one explanation of CFSMOTE's gaps.
     "hat-threshold": dict(method="threshold", base="hat"),
     "cfsmote-hat-untested": streams.LEARNERS["cfsmote-hat-untested"],

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from river import compose, drift, forest, linear_model, preprocessing, tree
+from river import compose, drift, forest, linear_model, optim, preprocessing, tree
 
 from fairmut import stream
 from fairmut.data.dataset import Dataset, is_numeric
@@ -36,6 +36,8 @@ LEARNERS: dict[str, dict[str, Any]] = {
     "fairlogistic-unsteered": dict(method="fairlogistic", tolerance=1),
     "fairlogistic-eod-late": dict(method="fairlogistic", metric="eod", delay=1000),
     "fairlogistic-spd-late": dict(method="fairlogistic", metric="spd", delay=1000),
+    "thresholds-eod": dict(method="thresholds", base="adagrad", metric="eod"),
+    "thresholds-spd": dict(method="thresholds", base="adagrad", metric="spd"),
     "faht": dict(method="faht"),
     "faht-port": dict(method="faht-port"),
     "csmote-hat": dict(method="csmote", base="hat", k=3, min_size=10, reset="accuracy"),
@@ -59,10 +61,12 @@ REVERSED = {
 }
 """FABBOO only ever helps the unprivileged side. Among the students, that side is ahead."""
 FAIRLOGISTIC = ["fairlogistic-eod", "fairlogistic-spd"]
+THRESHOLDS = ["thresholds-eod", "thresholds-spd"]
 PLANNED = {
     "adult": list(LEARNERS),
     "kdd": [
         *FAIRLOGISTIC,
+        *THRESHOLDS,
         "recommended",
         "csmote-hat",
         "cfsmote-hat",
@@ -76,6 +80,7 @@ PLANNED = {
 }
 ELSEWHERE = [
     *FAIRLOGISTIC,
+    *THRESHOLDS,
     "faht",
     "hat",
     "recommended",
@@ -98,7 +103,7 @@ COSTS = {
     **dict.fromkeys(["hat", "forest"], Cost(2.2)),
     **{name: Cost(16) for name in LEARNERS | REVERSED if name.startswith("fabboo")},
     **{name: Cost(0.8) for name in LEARNERS if name.startswith("fairlogistic")},
-    **dict.fromkeys(["logistic-weights", "forest-threshold"], Cost(1.5)),
+    **dict.fromkeys(["logistic-weights", "forest-threshold", *THRESHOLDS], Cost(1.5)),
     **dict.fromkeys(["recommended", "fairlogistic-eod-forest"], Cost(3.6)),
     "cfsmote-arf": Cost(30),
 }
@@ -243,6 +248,7 @@ def build(
         "blind": lambda: TargetEncoded(forest.ARFClassifier(seed=seed), protected, nominal),
         "small": lambda: TargetEncoded(forest.ARFClassifier(3, seed=seed), None, nominal),
         "logistic": lambda: _rivers_logistic(protected, nominal),
+        "adagrad": lambda: _rivers_logistic(protected, nominal, optim.AdaGrad(0.1)),
     }
     require_choice("base learner", base, bases)
     classifier = bases[base]()
@@ -256,6 +262,7 @@ def build(
         "fairlogistic": lambda: stream.FairLogistic(
             **roles, nominal_attributes=nominal, classifier=classifier, **options
         ),
+        "thresholds": lambda: stream.GroupThresholds(classifier, protected=protected, **options),
         "weights": lambda: Weighted(classifier, protected),
         "threshold": lambda: Thresholded(classifier),
         "recommended": lambda: stream.recommended(**fair),
@@ -264,14 +271,14 @@ def build(
     return builders[method]()
 
 
-def _rivers_logistic(hidden: Hashable, nominal: list[Hashable]) -> Any:
-    """river's regression with its defaults, on one-hot categories and standardised numbers."""
+def _rivers_logistic(hidden: Hashable, nominal: list[Hashable], optimizer: Any = None) -> Any:
+    """river's regression, on one-hot categories and standardised numbers."""
     categories = compose.Select(*(name for name in nominal if name != hidden))
     numbers = compose.Discard(hidden, *nominal)
     features = (categories | preprocessing.OneHotEncoder(drop_zeros=True)) + (
         numbers | preprocessing.StandardScaler()
     )
-    return features | linear_model.LogisticRegression()
+    return features | linear_model.LogisticRegression(optimizer)
 
 
 STUDY = Study(
