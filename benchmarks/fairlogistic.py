@@ -54,6 +54,7 @@ def measure() -> Iterator[Figure]:
         "eod": lambda: stream.FairLogistic(**ROLES),
         "spd": lambda: stream.FairLogistic(**ROLES, metric="spd"),
         "vowpal": Vowpal,
+        "thresholds": lambda: stream.GroupThresholds(rivers(), protected="race", metric="spd"),
     }
     rounds = [{name: one_pass(own(), samples) for name, own in builders.items()} for _ in range(3)]
     best = {name: min(own[name] for own in rounds) for name in builders}
@@ -61,7 +62,11 @@ def measure() -> Iterator[Figure]:
     yield Figure(title, best["eod"] / best["river"], at_most=0.8)
     yield Figure("The same, when it holds the parity gap", best["spd"] / best["river"])
     yield Figure("The same for Vowpal Wabbit", best["vowpal"] / best["river"])
-    yield Figure("For scale: microseconds per sample", 1e6 * best["eod"] / len(adult))
+    title = "CPU of GroupThresholds around river's regression / that regression alone"
+    yield Figure(title, best["thresholds"] / best["river"], at_most=1.2)
+    yield Figure(
+        "For scale: microseconds per sample of FairLogistic", 1e6 * best["eod"] / len(adult)
+    )
 
     stream.evaluate(stream.recommended(**ROLES), adult.take(range(2000)))  # compiles its search
     ours = cpu(lambda: stream.evaluate(stream.FairLogistic(**ROLES, favourable=">50K"), adult))

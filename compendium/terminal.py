@@ -46,7 +46,8 @@ class Terminal:
 
     def show(self, name: str, language: str) -> None:
         self._write(name)
-        self._display(f"```{language}\n{(self.folder / name).read_text()}```", is_cell=True)
+        text = (self.folder / name).read_text()
+        self._display(f"The file `{name}`:\n\n```{language}\n{text}```", is_cell=True)
 
     def run(self, command: str, status: int = 0) -> str:
         """Fail unless it ends with this exit status. Standard error, the progress, isn't shown."""

@@ -15,8 +15,11 @@
 # page takes that request to a model that can be shipped, in five steps.
 #
 # [Install fairmut](../manual/install), and go to the folder `examples` of the clone. Every command
-# below runs there as it stands. Without a clone, take this page's notebook, which writes those files
-# itself. The first command makes up 8,000 applications to train on, and 12,000 later ones to test on.
+# below runs there as it stands.
+#
+# **Without a clone, download this page's notebook: <a href="#take-away">it is offered at the end</a>.** It writes those files itself.
+#
+# The first command makes up 8,000 applications to train on, and 12,000 later ones to test on.
 
 # %% tags=["remove-input"]
 import json
@@ -144,7 +147,8 @@ assert f"{report['baseline']['estimate']:+.4f}" in said
 
 # %% [markdown]
 # That is the gap which the gate has passed, to the last digit. `model.estimator_` is your own
-# Pipeline as it was trained, for a server that has no fairmut.
+# Pipeline as it was trained, for a server that has no fairmut. Ship `model.py` with the saved model,
+# since loading it imports any class or function that your model takes from there.
 #
 # The audit exits with 0 if the gate is passed and with 1 if not, so it can guard every later change
 # to the data or the model. This is `fairness.yml`, a workflow for GitHub Actions, and the

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -68,13 +69,14 @@ def audit(
         Names of faults, operators, or a mapping from your own names to operators. Any function
         `f(data, seed)` that returns a `Dataset` serves as an operator, and may be named as
         `"module:function"`. With `[]` or `"none"`, the model is judged without any fault.
+        The manual :ref:`lists the faults <faults>`.
     rates
         Shares of the rows that a fault aims at. By default 1, 5, 10 and 20% for a named fault, and
         its own rate for an operator.
     worst_case
         Add the fault `worst_case`: the label flips that widen the gap most.
     metric
-        The gap to judge, by its name in `metrics.score`.
+        The gap to judge, by :ref:`its name <metrics>`.
     margin
         The smallest change of the gap that matters.
     limit, tolerate
@@ -191,5 +193,6 @@ def _spelt_out(keywords: Mapping[str, Any]) -> dict[str, str]:
     for name, value in keywords.items():
         if name not in ("out", "n_jobs", "progress") and repr(value) != repr(DEFAULTS[name]):
             is_table = name == "test" or hasattr(value, "iloc")
-            spelt[name] = name if is_table else getattr(value, "__name__", repr(value))
+            code = re.sub(r"<function (?:\S*\.)?(\S+) at 0x\w+>", r"\1", repr(value))
+            spelt[name] = name if is_table else code
     return spelt

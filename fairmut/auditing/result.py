@@ -130,7 +130,8 @@ class Audit(AuditTables):
             shows; the group and up to three features to know the row by; and `true_label`, to be
             filled in. It is blind, so it shows neither the recorded label nor a decision. With
             `test`, `set` says which table a row is from, and joins the index if the two tables
-            share labels.
+            share labels. On a fixed test set, a third of the rows are training rows, from which
+            alone `relabel` learns; `attrs["training_rows"]` counts them.
 
         Examples
         --------

@@ -1,7 +1,7 @@
 """What an audit found, as plain tables. The report is written from this alone."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -12,6 +12,17 @@ from fairmut.auditing.judge.gaps import SMALL
 from fairmut.auditing.judge.tipping import TippingPoint
 from fairmut.findings import Finding
 from fairmut.metrics import METRICS
+
+
+class Drawn(NamedTuple):
+    """A sample to recheck, which the command has written."""
+
+    path: str
+    column: str
+    labels: str
+    """Those that it may be filled in with, in words."""
+    training_rows: int | None
+    """With a fixed test set, how many of its rows those are."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +57,7 @@ class AuditTables:
     _favourable: str
     """That outcome, in words."""
     _invocation: Invocation
+    _drawn: Drawn | None = None
 
     @property
     def tipping_point(self) -> float | None:

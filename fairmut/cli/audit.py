@@ -7,6 +7,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -19,11 +20,12 @@ from fairmut.auditing.folder import OUTDATED
 from fairmut.auditing.options import Options
 from fairmut.auditing.recheck.population import TRUE_LABEL
 from fairmut.auditing.result import Audit
+from fairmut.auditing.tables import Drawn
 from fairmut.cli import loading
 from fairmut.data.dataset import Dataset
 from fairmut.data.selection import parts
 from fairmut.engine import store
-from fairmut.errors import InputError
+from fairmut.errors import InputError, listing
 from fairmut.io import writing
 from fairmut.io.rereading import read_like
 
@@ -34,7 +36,8 @@ def run(args: Namespace) -> int:
         data = loading.load(args)
         result = carry_out(data, models.load(args.model or "logistic"), options(args, data))
         if args.recheck is not None:
-            save_sample(result, args.recheck, Path(args.out))
+            result = replace(result, _drawn=save_sample(result, data, args))
+            result.save(args.out)
         if args.save_model:
             save_model(result, Path(args.save_model))
     show(result, args)
@@ -78,18 +81,16 @@ def check_outputs(args: Namespace) -> None:
         raise InputError(f"--save-model would overwrite the model {path}. Name another file.")
 
 
-def save_sample(result: Audit, rows: int, folder: Path) -> None:
+def save_sample(result: Audit, data: Dataset, args: Namespace) -> Drawn:
     """Under the first name that doesn't hold anything else."""
-    sample = result.recheck(rows=rows)
+    sample, folder = result.recheck(rows=args.recheck), Path(args.out)
     content = writing.as_csv(sample)
     paths = (folder / ("recheck.csv" if n == 1 else f"recheck-{n}.csv") for n in count(1))
     path = next(path for path in paths if not path.exists() or path.read_bytes() == content)
     store.replace(path, content)
-    print(
-        f"The {len(sample):,} rows to recheck are in {path}. Fill in its column {TRUE_LABEL}, and "
-        "give it back with --rechecked.",
-        file=sys.stderr,
-    )
+    print(f"The {len(sample):,} rows to recheck are in {path}.", file=sys.stderr)
+    labels = f"one of {listing(data.frame[data.target].unique(), 6)}"
+    return Drawn(str(path), TRUE_LABEL, labels, sample.attrs.get("training_rows"))
 
 
 def save_model(result: Audit, path: Path) -> None:

@@ -1,6 +1,7 @@
 """`fairmut compare`."""
 
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from fairmut import models
@@ -16,8 +17,10 @@ def run(args: Namespace) -> int:
         candidates = {name: models.load(name) for name in names}
         result = carry_out(data, candidates, audit.options(args, data))
         if args.recheck is not None:
-            first = next(iter(result.audits.values()))
-            audit.save_sample(first, args.recheck, Path(args.out))
+            drawn = audit.save_sample(next(iter(result.audits.values())), data, args)
+            audits = {name: replace(own, _drawn=drawn) for name, own in result.audits.items()}
+            result = replace(result, audits=audits)
+            result.save(args.out)
         for number, own in enumerate(result.audits.values() if args.save_model else (), start=1):
             path = Path(args.save_model)
             audit.save_model(own, path.with_stem(f"{path.stem}-{number}"))

@@ -14,6 +14,8 @@ from fairmut.stream.intake import MOST_VALUES, Sample
 
 PATIENCE = 20
 """Until about this many of a group's samples have counted, its debt is mostly chance."""
+URGENCY = 20.0
+"""In log odds, how far a gap of 100 points moves a threshold, beside the step for each debt."""
 FURTHEST = 8.0
 """In log odds, how far either part of a threshold may move. A debt beyond that is let off."""
 
@@ -26,6 +28,11 @@ class _Account:
     accepted: float = 0
     standing_offset: float = 0.0
     """Interest on the debt. It takes over what is lasting, so that the debt can end at 0."""
+
+    @property
+    def step(self) -> float:
+        """Per acceptance owed. A small group has few chances to be paid, so it gets more."""
+        return STEP + URGENCY / (self.seen + PATIENCE)
 
 
 class GroupThresholds(Wrapper):
@@ -101,7 +108,7 @@ class GroupThresholds(Wrapper):
         """How far these log odds lie above the group's threshold."""
         margin = odds - log_odds(self._shares[0])
         if account := self._accounts.get(group):
-            margin += account.standing_offset + STEP * self._debt(account)
+            margin += account.standing_offset + account.step * self._debt(account)
         return margin
 
     def _debt(self, account: _Account) -> float:
@@ -129,7 +136,7 @@ class GroupThresholds(Wrapper):
             own.accepted += accepted
         debt = self._debt(account)
         account.accepted += debt - _within(debt, FURTHEST / STEP)
-        interest = STEP * debt / (account.seen + PATIENCE)
+        interest = account.step * debt / (account.seen + PATIENCE)
         account.standing_offset = _within(account.standing_offset + interest, FURTHEST)
 
     def __getstate__(self) -> dict[str, Any]:

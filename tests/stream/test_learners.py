@@ -22,6 +22,9 @@ LEARNERS = {
     "FAHT": lambda yes, **roles: stream.FAHT(**roles, favourable=yes),
     "FABBOO": lambda yes, **roles: stream.FABBOO(**roles, favourable=yes, n_models=2),
     "FairLogistic": lambda yes, **roles: stream.FairLogistic(**roles, favourable=yes),
+    "GroupThresholds": lambda yes, protected, privileged: stream.GroupThresholds(
+        base(), protected=protected, favourable=yes
+    ),
     "recommended": lambda yes, **roles: stream.recommended(**roles, seed=0),
 }
 

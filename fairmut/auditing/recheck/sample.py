@@ -151,7 +151,10 @@ class Sample:
         own = own.rename(columns={n: f"{n} (yours)" for n in (SET, ROW, CHECK, TRUE_LABEL)})
         labels = self.as_written.iloc[drawn].rename(TRUE_LABEL)
         numbers[CHECK] = [f"{code}-{len(drawn)}" for code in population.checks(drawn)]
-        return pd.concat([numbers, own, labels], axis="columns").set_axis(index[drawn])
+        sample = pd.concat([numbers, own, labels], axis="columns").set_axis(index[drawn])
+        if population.training_rows:
+            sample.attrs["training_rows"] = int((drawn < population.training_rows).sum())
+        return sample
 
     def _landmarks(self, secrets: Sequence[Mask]) -> list[Hashable]:
         """A few columns to know a row by, which give neither its label nor these `secrets` away."""

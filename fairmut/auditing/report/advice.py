@@ -11,7 +11,7 @@ from fairmut.auditing.judge.breaking_points import moves_a_gap
 from fairmut.auditing.judge.gaps import SMALL, TOO_SMALL
 from fairmut.auditing.report import fault_verdicts, headline
 from fairmut.auditing.tables import AuditTables
-from fairmut.metrics import SELECTION_GAPS
+from fairmut.metrics import METRICS, SELECTION_GAPS
 
 RECHECKED_ROWS = 400
 ON_THE_SIDES = {"gap_beyond", "faults_not_withstood"}
@@ -27,8 +27,34 @@ class Step(NamedTuple):
 def steps(result: AuditTables) -> list[Step]:
     """The most pressing first."""
     facts = {own.kind: own.facts for own in result._findings}
-    advisers = _on_time, _on_doubts, _on_the_gap, _on_the_groups, _on_the_labels, _on_the_rest
+    advisers = [_on_a_sample, _on_time, _on_doubts, _on_relabel, _on_the_gap]
+    advisers += [_on_the_groups, _on_the_labels, _on_the_rest]
     return [step for advise in advisers for step in advise(result, facts, result._invocation)]
+
+
+def _on_a_sample(result: AuditTables, facts: dict[str, Any], call: Invocation) -> Iterator[Step]:
+    if not (drawn := result._drawn):
+        return
+    text = (
+        f"Have the column {drawn.column} of {drawn.path} filled in with {drawn.labels}, and hand the "
+        "file back."
+    )
+    if drawn.training_rows is not None:
+        text += f" Only its {drawn.training_rows:,} training rows can teach the repair relabel."
+    yield Step(text, call.changed(recheck=None, rechecked=drawn.path))
+
+
+def _on_relabel(result: AuditTables, facts: dict[str, Any], call: Invocation) -> Iterator[Step]:
+    """A gap that they have made should be undone, and not covered up."""
+    if _can_relabel(result, call):
+        yield Step(
+            "Retrain with the likely wrong labels corrected.", call.changed(repair="relabel")
+        )
+
+
+def _can_relabel(result: AuditTables, call: Invocation) -> bool:
+    has_wrong_labels = result.wrong_labels is not None and result.wrong_labels["wrong"].any()
+    return bool(has_wrong_labels and result.fits and not call.has("repair", "relabel"))
 
 
 def _on_time(result: AuditTables, facts: dict[str, Any], call: Invocation) -> Iterator[Step]:
@@ -65,24 +91,25 @@ def _on_the_gap(result: AuditTables, facts: dict[str, Any], call: Invocation) ->
         )
         return
 
-    # A gap that wrong labels have made should be undone, and not covered up.
-    repair, text = "weights", "Retrain with the training rows weighted to close the gap."
-    if of_groups:
-        repair, text = (
-            "group_weights",
-            "Retrain with the training rows weighted to close each group's gap.",
-        )
-    has_wrong_labels = result.wrong_labels is not None and result.wrong_labels["wrong"].any()
-    if has_wrong_labels and not call.has("repair", "relabel"):
-        repair, text = "relabel", "Retrain with the likely wrong labels corrected."
-    elif settings["metric"] not in SELECTION_GAPS:
+    if len(small := headline.only_small_groups(result)) and not ON_THE_SIDES & set(facts):
+        text = "Bring more rows of those small groups. Or set them aside, and say so."
+        yield Step(text, call.changed(min_rows=int(small["rows"].max()) + 1))
+        return
+    if _can_relabel(result, call):
+        return
+    if settings["metric"] not in SELECTION_GAPS:
         yield Step("Try another model or threshold. No repair can aim at this gap.")
         return
 
+    repair, gap = ("group_weights", "each group's gap") if of_groups else ("weights", "the gap")
+    other = METRICS[headline.other_gap(result) or "spd"].title
+    text = (
+        f"Reweight the training rows to close {gap}. That costs accuracy, and may open the {other}."
+    )
     if call.has("repair", repair) or (repair == "weights" and call.has("repair", "group_weights")):
         tried = settings["repair"] == repair or not call.is_a_comparison
-        other = "Try another model, or other columns: the repair isn't enough."
-        yield Step(other if tried else f"See the candidate that has the repair {repair}.")
+        instead = "Try another model, or other columns: the repair isn't enough."
+        yield Step(instead if tried else f"See the candidate that has the repair {repair}.")
         return
     changes: dict[str, Any] = dict(repair=repair)
     if of_groups and "gap_beyond" in facts and settings["protected"] not in settings["by"]:
@@ -109,16 +136,14 @@ def _on_the_groups(result: AuditTables, facts: dict[str, Any], call: Invocation)
 
 
 def _on_the_labels(result: AuditTables, facts: dict[str, Any], call: Invocation) -> Iterator[Step]:
-    if more := facts.get("recheck_more"):
+    if (more := facts.get("recheck_more")) and not result._drawn:
         text = f"Have about {more['more']:,} more labels rechecked."
         yield Step(text, call.drawing(more["total"]))
     found = fault_verdicts.ranked(result)
     labels_move_it = any(own.fault in result._flips_labels and moves_a_gap(own) for own in found)
-    if result.settings["rechecked"] or not (labels_move_it or result.tipping_point):
-        return
-    if call.has("recheck"):
-        yield Step("Have the sample's true labels filled in, and give it back with --rechecked.")
-    else:
+    if (labels_move_it or result.tipping_point) and not (
+        result.settings["rechecked"] or result._drawn
+    ):
         text = (
             "Have someone recheck a sample of the recorded outcomes, to learn if they are biased."
         )

@@ -10,10 +10,11 @@ import pandas as pd
 from fairmut.auditing.faults import DEFAULT, NAMED
 from fairmut.auditing.judge.breaking_points import moves_a_gap
 from fairmut.auditing.judge.gaps import NOT_JUDGED, PROBABLY_BEYOND, SMALL
-from fairmut.auditing.judge.limits import BEYOND
+from fairmut.auditing.judge.limits import BEYOND, WITHIN
 from fairmut.auditing.report import fault_verdicts, plots, sentences
 from fairmut.auditing.report.notation import (
     counted,
+    exact_points,
     first_few,
     name_of,
     percent,
@@ -33,6 +34,8 @@ AMONG = [
 """How to say a rate, by the cells of the confusion matrix that it is taken among."""
 
 
+SMALL_GROUP = 100
+"""A group with fewer rows doesn't speak for the whole result."""
 OF_THE_GATE = """groups_beyond groups_probably_beyond gap_beyond faults_not_withstood
     groups_beyond_under_faults gap_unproven faults_unproven groups_unproven groups_too_small
     groups_unproven_under_faults""".split()
@@ -49,10 +52,10 @@ def outcome(result: AuditTables) -> str:
 
 def opening(result: AuditTables) -> list[str]:
     """The outcome with its reason, who is worse off, and what could change that."""
-    risks = _on_the_faults(result), _on_unknown_rows(result), _on_the_labels(result)
-    could_change = " ".join(filter(None, risks))
-    paragraphs = [f"{outcome(result)}. {_reason(result)}", _worse_off(result), could_change]
-    return list(filter(None, paragraphs))
+    who = [_worse_off(result), _on_the_repair(result)]
+    risks = [_on_the_faults(result), _on_unknown_rows(result), _on_the_tipping_point(result)]
+    paragraphs = [[f"{outcome(result)}.", _on_the_recheck(result), _reason(result)], who, risks]
+    return [said for parts in paragraphs if (said := " ".join(filter(None, parts)))]
 
 
 def reasons(result: AuditTables) -> list[Finding]:
@@ -110,6 +113,13 @@ def _worse_off(result: AuditTables) -> str:
     gaps = plots.judged(result)
     if gaps.empty:
         return "No group has enough rows to say who is worse off."
+    if len(small := only_small_groups(result)):
+        closed = (gaps.drop(small.index, errors="ignore")["status"] == WITHIN).all()
+        listed = first_few((f"{row.group} ({row.rows} rows)" for row in small.itertuples()), 3)
+        large = (
+            "within the limit" if closed and result.passed is not None else "not shown to be wide"
+        )
+        return f"The gaps of the large groups are {large}. Only small ones stand out: {listed}."
     if metric.has_parts:
         row = gaps.loc[gaps["estimate"].idxmax()]
         return (
@@ -130,12 +140,38 @@ def _worse_off(result: AuditTables) -> str:
         zip(shares, row[["group", "reference"]], strict=True)
     )
     rates = f"{_rate(result, metric.rates[0], low_rate)}, against {high_rate:.0%} for {ahead}"
+    if f"{low_rate:.0%}" == f"{high_rate:.0%}" and not is_sure:
+        alike = "No gap shows" if len(gaps) > 1 else f"{behind} and {ahead} fare alike"
+        return f"{alike}: on both sides, {_rate(result, metric.rates[0], low_rate)}."
     if not is_sure:
         return f"{behind} may be behind, but that could be chance: {rates}."
     fare = "are furthest behind" if len(gaps) > 1 else "are behind"
     if metric.rates[0].among_decisions:
         fare = "are judged wrongly more often"
     return f"{behind} {fare}: {rates}."
+
+
+def only_small_groups(result: AuditTables) -> pd.DataFrame:
+    """The groups with a wide gap, if they are all small and others are large. Else none."""
+    gaps = result._gated
+    is_small, is_wide = gaps["rows"] < SMALL_GROUP, has_a_wide_gap(result)
+    return gaps[is_wide & (not is_small.all() and is_small[is_wide].all())]
+
+
+def other_gap(result: AuditTables) -> str | None:
+    """The one that a repair is most likely to open, if the table has the labels for it."""
+    name = "spd" if METRICS[result.settings["metric"]].rests_on_labels else "eod"
+    return name if name in result.baseline.index else None
+
+
+def _on_the_repair(result: AuditTables) -> str:
+    if not (result.settings["repair"] and (name := other_gap(result))):
+        return ""
+    gap, accuracy = result._best_scores.loc[[name, "accuracy"], "estimate"]
+    return (
+        f"With this repair, the {METRICS[name].title} is {points(gap, signed=True)}, and the "
+        f"accuracy {accuracy:.1%}."
+    )
 
 
 def _rate(result: AuditTables, rate: Rate, value: float) -> str:
@@ -213,28 +249,30 @@ def without_labels(result: AuditTables) -> str:
     )
 
 
-def _on_the_labels(result: AuditTables) -> str:
-    name = result.settings["metric"]
-    metric = METRICS[name]
-    if result.settings["target"] is None:
+def _on_the_recheck(result: AuditTables) -> str:
+    if (found := result.wrong_labels) is None:
         return ""
-    if (found := result.wrong_labels) is not None:
-        wrong, rechecked = found[["wrong", "rechecked"]].sum()
-        said = f"Of {rechecked:,} rechecked labels (recorded outcomes), {wrong:,} proved wrong"
-        recorded, true = (
-            own.at[name, "estimate"] for own in (result.baseline, result._best_scores)
-        )
-        if not (metric.rests_on_labels and wrong) or math.isnan(true):
-            return f"{said}."
-        recorded, true = (points(own, signed=True) for own in (recorded, true))
-        return (
-            f"{said}. From them we estimate a true gap of {true}, against {recorded} as recorded."
-        )
+    wrong, rechecked = found[["wrong", "rechecked"]].sum()
+    said = f"Of {rechecked:,} rechecked labels (recorded outcomes), {wrong:,} proved wrong."
+    name = result.settings["metric"]
+    name = name if METRICS[name].rests_on_labels else "eod"
+    recorded, true = (own.at[name, "estimate"] for own in (result.baseline, result._best_scores))
+    if not wrong or math.isnan(true):
+        return said
+    recorded, true = (points(own, signed=True) for own in (recorded, true))
+    return (
+        f"{said} So the true {METRICS[name].title} is about {true}, against {recorded} as recorded."
+    )
+
+
+def _on_the_tipping_point(result: AuditTables) -> str:
+    if result.settings["target"] is None or result.wrong_labels is not None:
+        return ""
     if not ((tipping := result._tipping) and tipping.share):
         return ""
     tips = "take a gap past the limit"
     if result.settings["limit"] is None:
-        tips = f"move a gap by {100 * result.settings['margin']:g} points"
+        tips = f"move a gap by {exact_points(result.settings['margin'])}"
     share = f"{100 * tipping.share:.2g}%"
     return (
         f"Wrong labels for just {tipping.people:,} ({share}) of the {tipping.group} could {tips}."

@@ -24,6 +24,11 @@ def points(share: float, digits: int = 0, *, signed: bool = False) -> str:
     return f"{text} point{'' if text.lstrip('+−') == '1' else 's'}"
 
 
+def exact_points(share: float) -> str:
+    """A limit or a margin, as the user gave it."""
+    return f"{100 * share:g} point{'' if share == 0.01 else 's'}"
+
+
 def in_units(value: float, metric: str, digits: int = 0) -> str:
     """A ratio as it is, a gap in points, and any other score in percent."""
     if METRICS[metric].is_ratio:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from fairmut.auditing.judge.gaps import SMALL
-from fairmut.auditing.report.notation import number
+from fairmut.auditing.report.notation import counted, number
 from fairmut.auditing.tables import AuditTables
 from fairmut.metrics import METRICS
 
@@ -57,12 +57,39 @@ class GapPlot:
     fair: float
     band: tuple[float, float] | None
     left_out: int
+    ends: tuple[str, str]
+    """What it means to lie to the left of fair, and to the right."""
 
 
 def judged(result: AuditTables) -> pd.DataFrame:
     """The gaps that a picture shows. Those of small groups are listed further down."""
     gaps = result._gated.dropna(subset="estimate")
     return gaps[~gaps["status"].isin(SMALL)] if result.settings["by"] else gaps
+
+
+def standing(result: AuditTables, row: Any) -> str:
+    """A word on a row of the gaps. Without a limit, it can only say what is sure."""
+    if result.passed is not None or row.status in SMALL:
+        return str(row.status)
+    metric = METRICS[row.metric]
+    leads = metric.lead(np.array([row.low, row.high]))
+    if (leads < 0).all():
+        return "surely differs" if metric.has_parts else "surely behind"
+    return "surely ahead" if (leads > 0).all() else "could be chance"
+
+
+def not_drawn(result: AuditTables) -> list[str]:
+    """The groups that `judged` leaves out, each with its rows."""
+    gaps = result._gated.drop(judged(result).index)
+    return [
+        f"{row.group} ({counted(row.rows, 'row')}"
+        + (
+            f", of which {row.rows_counted} count for this gap)"
+            if row.rows_counted < row.rows
+            else ")"
+        )
+        for row in gaps.itertuples()
+    ]
 
 
 def widest(gaps: pd.DataFrame, count: int) -> pd.DataFrame:
@@ -99,7 +126,15 @@ def forest(result: AuditTables) -> GapPlot | None:
     reach = max(np.ptp(np.nan_to_num(sure, posinf=1)), 0.05)
     ends = rows[["low", "high"]].clip(min(sure) - reach, max(sure) + reach).to_numpy().ravel()
     axis = Axis.around([*sure, *ends], unit=1 if metric.is_ratio else 100)
-    return GapPlot(rows, axis, metric.fair, band, len(gaps) - len(rows))
+    words = ("ahead", "behind") if metric.lower_is_better else ("behind", "ahead")
+    return GapPlot(
+        rows,
+        axis,
+        metric.fair,
+        band,
+        len(gaps) - len(rows),
+        ("", "wider") if metric.has_parts else words,
+    )
 
 
 def passing(result: AuditTables) -> tuple[float, float] | None:

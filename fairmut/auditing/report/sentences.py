@@ -9,7 +9,15 @@ from typing import Any
 import pandas as pd
 
 from fairmut.auditing.criteria import Limit
-from fairmut.auditing.report.notation import counted, first_few, in_units, name_of, percent, points
+from fairmut.auditing.report.notation import (
+    counted,
+    exact_points,
+    first_few,
+    in_units,
+    name_of,
+    percent,
+    points,
+)
 from fairmut.auditing.tally import IDENTITY
 from fairmut.checks import sentences as on_tables
 from fairmut.findings import Finding, Wordings, spell_out
@@ -46,7 +54,7 @@ def _original_has_another_gap(metric: str, group: str, original: float, copy: fl
 def limit_of(limit: Limit) -> str:
     if METRICS[limit.metric].is_ratio:
         return f"the minimum ratio of {1 - limit.most:.3g}"
-    return f"the limit of {100 * limit.most:g} point{'' if limit.most == 0.01 else 's'}"
+    return f"the limit of {exact_points(limit.most)}"
 
 
 def _gap_beyond(limit: Limit, gap: float, sides: Pair) -> str:

@@ -1,18 +1,20 @@
 """A comparison in words, a picture and tables: which candidate to take, and why."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from fairmut.auditing.report import fault_verdicts, headline, page, plots, terminal
+from fairmut.auditing.report import advice, fault_verdicts, headline, page, plots, terminal
 from fairmut.auditing.report.notation import (
+    in_units,
     name_of,
     name_with_rate,
     number,
     points,
+    size_of,
     with_interval,
 )
 from fairmut.auditing.report.people import Words
@@ -35,8 +37,7 @@ class Dot(NamedTuple):
 
 class Chart(NamedTuple):
     dots: list[Dot]
-    across: Axis
-    up: Axis
+    axis: Axis
     limit: float | None
 
 
@@ -67,8 +68,23 @@ class SideBySide:
         """Which to take, and then how that one fares; or how the nearest does, if none will do."""
         chosen, choice = self._by_the_gate() if self.first.passed is not None else self._by_scores()
         audit = self.audits[chosen.name]
-        _, *rest = map(Words(audit).leading, headline.opening(audit))
-        return [choice, f"With {chosen.name}: {' '.join(rest)}"]
+        unmended = replace(audit, settings=audit.settings | {"repair": None})  # `_price` says that
+        _, *rest = map(Words(audit).leading, headline.opening(unmended))
+        steps = [f"Next: {step.text}" for step in advice.steps(audit)[:1] if audit._drawn]
+        return [choice + self._price(chosen), " ".join([f"With {chosen.name}:", *rest, *steps])]
+
+    def _price(self, chosen: Dot) -> str:
+        """What its repair does to the other gap and to accuracy, against the same model without."""
+        audit = self.audits[chosen.name]
+        plain = self.audits.get(chosen.name.removesuffix(f" + {audit.settings['repair']}"), audit)
+        if plain is audit or not (name := headline.other_gap(audit)):
+            return ""
+        before, after = (own._best_scores["estimate"] for own in (plain, audit))
+        return (
+            f" The repair takes the {METRICS[name].title} from {in_units(before[name], name)} to "
+            f"{points(after[name], signed=True)}, and the accuracy from "
+            f"{before['accuracy']:.1%} to {after['accuracy']:.1%}."
+        )
 
     def _by_the_gate(self) -> tuple[Dot, str]:
         dots = sorted(self.dots, key=lambda dot: -dot.accuracy)
@@ -81,7 +97,7 @@ class SideBySide:
             return nearest, f"{said} {reason}"
         best, *others = proven
         cost = ""
-        if best is not dots[0]:
+        if best is not dots[0] and not best.name.startswith(f"{dots[0].name} + "):
             sure = "" if self._lead(dots[0], best, "accuracy") else ", which may be chance"
             lost = points(dots[0].accuracy - best.accuracy, 1)
             cost = f" It costs {lost} of accuracy against {dots[0].name}{sure}."
@@ -135,15 +151,13 @@ class SideBySide:
         dots = [dot for dot in self.dots if np.isfinite(dot.size)]
         band = plots.passing(self.first)
         limit = None if band is None else float(max(self.metric.size(np.array(band))))
-        across = Axis.around([0, limit or 0, *(dot.high for dot in dots)])
-        up = Axis.around([dot.accuracy for dot in self.dots], room=0.3)
-        return Chart(dots, across, up, limit)
+        return Chart(dots, Axis.around([0, limit or 0, *(dot.high for dot in dots)]), limit)
 
     def overview(self) -> list[list[str]]:
         """Its first row holds the headings, as in the next two tables."""
         rows = [["Candidate", "Outcome", "Accuracy", "Widest gap", "Whose"]]
         for dot, audit in zip(self.dots, self.audits.values(), strict=True):
-            gap = f"{number(100 * dot.size, '.0f')} points"
+            gap = points(dot.size)
             cells = headline.outcome(audit), number(dot.accuracy, ".1%"), gap
             rows.append([dot.name, *cells, Words(audit)(dot.group)])
         return rows
@@ -157,7 +171,7 @@ class SideBySide:
     def pairs(self) -> list[list[str]]:
         """Of the faults' effects, only the sure differences."""
         metric = self.first.settings["metric"]
-        rows = [["Pair", "Difference in", "Points (95% interval)", "Better"]]
+        rows = [["Candidate", "Against", "Difference in", "Points (95% interval)", "Better"]]
         for row in self.differences.itertuples():
             is_sure = row.low > 0 or row.high < 0
             higher, lower = (row.candidate, row.against)[:: 1 if row.estimate > 0 else -1]
@@ -169,10 +183,17 @@ class SideBySide:
                 better = min(higher, lower, key=lambda name: self._effect(name, row))
             if is_sure or row.score != "effect":
                 value = with_interval(row.estimate, row.low, row.high, "spd", 1)
-                pair = f"{row.candidate} minus {row.against}"
-                rows.append([pair, what, value, better if is_sure else "can't be told"])
+                rows.append(
+                    [
+                        row.candidate,
+                        row.against,
+                        what,
+                        value,
+                        better if is_sure else "can't be told",
+                    ]
+                )
         if METRICS[metric].is_ratio:
-            rows[0][2] = "Hundredths (95% interval)"
+            rows[0][3] = "Hundredths (95% interval)"
         return rows
 
     def _effect(self, name: str, row: Any) -> float:
@@ -205,7 +226,14 @@ class SideBySide:
             k: v for audit in self.audits.values() for k, v in audit.settings["versions"].items()
         }
         words = Words(self.first)
-        return page.render("comparison", found=self, settings=settings, links=links, words=words)
+        return page.render(
+            "comparison",
+            found=self,
+            settings=settings,
+            links=links,
+            words=words,
+            margin=size_of(settings["margin"], settings["metric"]),
+        )
 
 
 def _dot(name: str, audit: AuditTables) -> Dot:

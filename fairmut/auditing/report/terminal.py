@@ -22,7 +22,7 @@ def summary(result: AuditTables) -> str:
     words = Words(result)
     top = wrapped(map(words.leading, headline.opening(result)))
     for step in advice.steps(result)[:1]:
-        top += ["", *wrapped([f"Next: {step.text}"]), *command_lines(step.command)]
+        top += ["", *wrapped([f"Next: {words(step.text)}"]), *command_lines(step.command)]
 
     # A reason that the first line has given in full isn't repeated.
     against = sorted(headline.reasons(result), key=lambda own: own.kind in headline.OF_THE_GATE)
@@ -99,11 +99,12 @@ def _gaps(result: AuditTables, words: Words) -> list[str]:
         [
             words.leading(row.group),
             with_interval(row.estimate, row.low, row.high, row.metric),
-            row.status,
+            plots.standing(result, row),
         ]
         for row in plots.widest(gaps, GROUPS).itertuples()
     ]
-    rest = [f"  … and {counted(len(gaps) - GROUPS, 'other group')}"] if len(gaps) > GROUPS else []
+    others = len(result._gated) - len(rows)
+    rest = [f"  … and {counted(others, 'other group')}"] if others else []
     return [f"{plots.title(result, short=True)}:", *aligned(rows), *rest]
 
 
