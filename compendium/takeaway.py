@@ -30,6 +30,7 @@ CHAPTERS = {
     "other_streams": {"other_streams": "*"},
 }
 """The chapters that have no page per data set: their studies, and which data sets of each."""
+OFFER = "Take this page away.**"
 IN_A_CLONE = """\
 *This notebook reads the stored scores and imports the book's helpers, which are in a clone of
 fairmut and not in the package. At the top of the clone, run `pip install -e ".[book]"`. The
@@ -58,9 +59,11 @@ def add_offers(page: Page, notebook: NotebookNode, folder: Path) -> None:
     """Name the files of a page that has been run, and add its last lines. It lies in `folder`."""
     _name_tables(page, notebook)
     paragraphs = [_notebooks(page, notebook), _stored_scores(page, folder), _commands(page)]
+    opening = notebook.cells[0]
+    if OFFER in opening.source:  # the page wants its notebook seen at once
+        opening.source = opening.source.replace(OFFER, f"{OFFER} {paragraphs.pop(0)}")
     lines = " ".join(filter(None, paragraphs))
-    offer = nbformat.v4.new_markdown_cell(f"{{.origin}}\n**Take this page away.** {lines}")
-    notebook.cells.append(offer)
+    notebook.cells.append(nbformat.v4.new_markdown_cell(f"{{.origin}}\n**{OFFER} {lines}"))
 
 
 def _name_tables(page: Page, notebook: NotebookNode) -> None:

@@ -1,5 +1,5 @@
-# Copy this to .github/workflows/. It expects the card, the two tables, model.py and
-# requirements.txt at the top of your repository.
+# Copy this to .github/workflows/. It expects the card, the two tables, model.py,
+# requirements.txt and its wheel at the top of your repository.
 name: fairness
 on: [push, pull_request]
 jobs:

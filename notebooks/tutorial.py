@@ -17,7 +17,7 @@
 # [Install fairmut](../manual/install), and go to the folder `examples` of the clone. Every command
 # below runs there as it stands.
 #
-# **Without a clone, download this page's notebook: <a href="#take-away">it is offered at the end</a>.** It writes those files itself.
+# **No clone? Take this page away.** The notebook writes those files itself.
 #
 # The first command makes up 8,000 applications to train on, and 12,000 later ones to test on.
 

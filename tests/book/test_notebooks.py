@@ -7,6 +7,7 @@ import papermill
 import pytest
 from support import ROLES, ROOT
 
+import fairmut
 from compendium.cards import NOTEBOOKS
 
 SOURCES = sorted(ROOT.glob("notebooks/*.py"))
@@ -67,3 +68,16 @@ def test_the_manuals_examples_run(page):
 def test_a_notebook_runs_from_any_folder(tmp_path):
     notebook = ROOT / "notebooks/operators_rows.ipynb"
     assert "(lost)" in nbformat.writes(papermill.execute_notebook(notebook, None, cwd=tmp_path))
+
+
+def test_the_tutorials_requirements_name_this_versions_wheel():
+    wheel = f"./wheels/fairmut-{fairmut.__version__}-py3-none-any.whl"
+    assert wheel in (ROOT / "examples/requirements.txt").read_text().splitlines()
+
+
+def test_the_audits_notebook_takes_decisions_without_labels(data, tmp_path):
+    data.frame.to_csv(tmp_path / "people.csv", index=False)
+    parameters = dict(dataset=str(tmp_path / "people.csv"), protected="sex", privileged="m")
+    parameters |= dict(decisions="hired", accepted="yes", out=str(tmp_path))
+    papermill.execute_notebook(ROOT / "notebooks/audit.ipynb", None, parameters)
+    assert "are accepted" in (tmp_path / "report.html").read_text()

@@ -77,7 +77,12 @@ def test_text_may_be_none_at_first(make):
     model = make()
     found = scores(model, rows)
     if isinstance(model.classifier, tree.HoeffdingTreeClassifier):
-        assert found.equals(scores(model.clone({"classifier": told}), rows))
+        twin = model.clone({"classifier": told})
+        scores(twin, rows)
+        ours, its = (
+            [own.classifier.predict_proba_one(x) for x, _ in rows[30:]] for own in (model, twin)
+        )
+        assert ours == its
     else:
         assert found["accuracy"] > 0.8
 

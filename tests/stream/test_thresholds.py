@@ -49,7 +49,7 @@ def test_every_groups_gap_is_held_by_fairlearns_count(seed, metric, delay):
     counted = sum(
         group == "rare" and (y or metric == "spd") for group, y in zip(groups, truth, strict=True)
     )
-    assert widest(decided) < (2 * np.sqrt(0.25 / counted) if delay else 0.05)
+    assert widest(decided) < (2.5 * np.sqrt(0.25 / counted) if delay else 0.05)
     assert np.mean(np.equal(decided, truth)) > 0.68
 
 

@@ -36,8 +36,8 @@ def _on_a_sample(result: AuditTables, facts: dict[str, Any], call: Invocation) -
     if not (drawn := result._drawn):
         return
     text = (
-        f"Have the column {drawn.column} of {drawn.path} filled in with {drawn.labels}, and hand the "
-        "file back."
+        f"Have the column {drawn.column} of {drawn.path} filled in with {drawn.labels}, and hand "
+        "the file back."
     )
     if drawn.training_rows is not None:
         text += f" Only its {drawn.training_rows:,} training rows can teach the repair relabel."

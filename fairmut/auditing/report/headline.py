@@ -10,7 +10,7 @@ import pandas as pd
 from fairmut.auditing.faults import DEFAULT, NAMED
 from fairmut.auditing.judge.breaking_points import moves_a_gap
 from fairmut.auditing.judge.gaps import NOT_JUDGED, PROBABLY_BEYOND, SMALL
-from fairmut.auditing.judge.limits import BEYOND, WITHIN
+from fairmut.auditing.judge.limits import BEYOND
 from fairmut.auditing.report import fault_verdicts, plots, sentences
 from fairmut.auditing.report.notation import (
     counted,
@@ -114,12 +114,12 @@ def _worse_off(result: AuditTables) -> str:
     if gaps.empty:
         return "No group has enough rows to say who is worse off."
     if len(small := only_small_groups(result)):
-        closed = (gaps.drop(small.index, errors="ignore")["status"] == WITHIN).all()
         listed = first_few((f"{row.group} ({row.rows} rows)" for row in small.itertuples()), 3)
-        large = (
-            "within the limit" if closed and result.passed is not None else "not shown to be wide"
+        large = gaps[gaps["rows"] >= SMALL_GROUP]
+        widest = points(metric.size(large["estimate"]).max())
+        return (
+            f"The large groups' gaps are {widest} at most. Only small groups stand out: {listed}."
         )
-        return f"The gaps of the large groups are {large}. Only small ones stand out: {listed}."
     if metric.has_parts:
         row = gaps.loc[gaps["estimate"].idxmax()]
         return (
@@ -153,8 +153,8 @@ def _worse_off(result: AuditTables) -> str:
 
 def only_small_groups(result: AuditTables) -> pd.DataFrame:
     """The groups with a wide gap, if they are all small and others are large. Else none."""
-    gaps = result._gated
-    is_small, is_wide = gaps["rows"] < SMALL_GROUP, has_a_wide_gap(result)
+    gaps = plots.judged(result)
+    is_small, is_wide = gaps["rows"] < SMALL_GROUP, has_a_wide_gap(result)[gaps.index]
     return gaps[is_wide & (not is_small.all() and is_small[is_wide].all())]
 
 
