@@ -104,7 +104,7 @@ compared(
 for operator in own.brought(blind):
     compared(
         comparison.of_own(8, blind, operator),
-        f"The same under {operator}, in points.",
+        f"The mutant of {operator} with the smallest gap minus the baseline, in points.",
     )
 if evidence.suffices(blind):
     table(

@@ -70,7 +70,8 @@ compared(
 # %% tags=["remove-input"]
 compared(
     comparison.of_thesis(10, paper, found, splits),
-    published.thesis_table(10, paper) + "Full redistribution minus the baseline, in points.",
+    published.thesis_table(10, paper)
+    + "Full redistribution by the first strategy minus the baseline, in points.",
 )
 conclude(found, "On one split, at equal sizes: " + thesis.narrowing(found, "protected"))
 figure(
@@ -80,7 +81,7 @@ figure(
 )
 figure(
     plots.channels(paper, found, "protected", metrics, signed=True),
-    "The same gaps with their sign. A line that crosses zero looks like a worsening above.",
+    "Signed gaps as the groups even out. A line that crosses zero looks like a worsening above.",
 )
 figure(
     plots.channels(paper, found, "protected", ["recall", "accuracy", "precision"]),
@@ -98,7 +99,7 @@ if "protected+attributes" in set(found.protocol["strategy"]):
     for signed in (False, True):
         figure(
             plots.channels(paper, found, "protected+attributes", metrics, signed=signed),
-            "The same with signs." if signed else caption,
+            "Signed gaps under the second strategy." if signed else caption,
         )
     conclude(
         found, "On one split, at equal sizes: " + thesis.narrowing(found, "protected+attributes")

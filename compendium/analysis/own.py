@@ -37,10 +37,23 @@ def with_metrics(results: Results, names: Sequence[str]) -> Shown:
             metric, gap = metrics.METRICS[name], results.table[name]
             columns[name] = np.sign(gap - metric.fair) * metric.size(gap)
             continue
-        columns[name] = models.imported(name, "metric")(results.table[metrics.COUNTS].astype(float))
-        if np.shape(columns[name]) != (len(results.table),):
-            raise InputError(f"{name} must give one number for each row of the counts.")
+        columns[name] = _own_gap(name, results.table[metrics.COUNTS].astype(float))
     return Shown(results.table.assign(**columns), _as_run(results), gaps=list(columns))
+
+
+def _own_gap(name: str, counts: pd.DataFrame) -> pd.Series:
+    metric = models.imported(name, "metric")
+    gaps: pd.Series = metric(counts)
+    if np.shape(gaps) != (len(counts),):
+        raise InputError(f"{name} must give one number for each row of the counts.")
+    alike = pd.DataFrame([2 * [40.0, 10.0, 20.0, 30.0]], columns=metrics.COUNTS)
+    (fair,) = metric(alike)
+    if abs(fair) > 1e-9:
+        raise InputError(
+            f"{name} gives {fair:g} where the groups fare alike. The pages compare sizes, "
+            "so it must give 0 there. From a ratio, subtract 1."
+        )
+    return gaps
 
 
 def _as_run(results: Results) -> pd.DataFrame:

@@ -1,14 +1,15 @@
 """A hash of a model or an operator that changes with its settings, and with the user's code in it.
 
 A class or function from a file stands for that file's text. One from a notebook or from the running
-script stands for its compiled code and for the globals that this refers to. A change in any other
-file goes unnoticed.
+script stands for its compiled code and for the globals that this refers to. A change in a file that
+only those other files import goes unnoticed.
 """
 
 import inspect
 import sys
 import uuid
 from contextlib import suppress
+from functools import cached_property
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -40,12 +41,14 @@ class _Hasher(NumpyHasher):
             value = [value.co_code, value.co_consts, value.co_names]
         elif isinstance(value, ModuleType):
             value = [value.__name__, _text(value) if _is_the_users(value.__name__) else None]
-        elif isinstance(value, staticmethod | classmethod | property):
-            value = value.fget if isinstance(value, property) else value.__func__
+        elif isinstance(value, property | cached_property):
+            value = [value.fget if isinstance(value, property) else value.func]
         elif isinstance(value, frozenset):  # its order differs between processes
             value = set(value)
         elif _is_the_users(type(value).__module__) and hasattr(value, "__dict__"):
             value = [type(value), vars(value)]
+        elif not isinstance(value, type | FunctionType) and hasattr(value, "__wrapped__"):
+            value = [type(value).__name__, value.__wrapped__]  # such as a static or cached function
         super().save(value)
 
 

@@ -79,8 +79,9 @@ class Operator(ABC):
 
     def __call__(self, data: Dataset, *, seed: int = 0) -> Dataset:
         """A mutant of `data`: the same one for the same seed."""
+        before = data.frame.copy(deep=not COPIES_ON_WRITE)  # a user's `mutate` may write to it
         mutant = self.mutate(data, self.rows(data, seed=seed), np.random.default_rng(seed))
-        if self.rate and mutant.frame.equals(data.frame):
+        if _checked(mutant).frame.equals(before) and self.rate:
             message = (
                 f"{self} changed nothing: the values are constant, or too few rows were drawn."
             )
@@ -252,9 +253,15 @@ def steps_of(operator: Any, seed: int) -> list[tuple[Any, int]]:
 
 def mutated(operator: Callable[..., Any], data: Dataset, seed: int) -> Dataset:
     """By code that may be the user's. It gets a copy, since many fits share the rows."""
-    mutant = operator(data.with_frame(data.frame.copy()), seed=seed)
+    return _checked(operator(data.with_frame(data.frame.copy()), seed=seed))
+
+
+def _checked(mutant: Any) -> Dataset:
     if not isinstance(mutant, Dataset):
-        raise InputError(f"An operator returns a Dataset, not a {type(mutant).__name__}.")
+        raise InputError(
+            f"An operator returns a Dataset, not a {type(mutant).__name__}. "
+            "`data.with_frame(frame)` makes one."
+        )
     return mutant
 
 

@@ -59,7 +59,9 @@ def run(
         Columns that no learner gets. An operator may still change them.
     results
         A folder that keeps the rows, in `own`. A rerun then trains only what is missing, and all
-        that a change to your code concerns. Without one, nothing is kept.
+        that a change to your code concerns: to what your script or notebook defines, or to a file
+        that this refers to. Files that only those import are not watched. Without a folder, nothing
+        is kept.
     n_jobs, scheduler
         As for `reproduce`. They change no score.
 

@@ -42,7 +42,10 @@ class OwnOperator:
         try:
             operator = models.find(self.name, self.folders)(*column, rate=self.rate)
         except Exception as error:
-            raise InputError(f"{call} failed with {type(error).__name__}: {error}") from error
+            raise InputError(
+                f"{call} failed with {type(error).__name__}: {error}. "
+                "That call must make an operator, as a subclass of Operator does."
+            ) from error
         if not callable(operator):
             raise InputError(f"{call} must give one operator, not {operator!r}.")
         return operator

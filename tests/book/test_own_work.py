@@ -81,6 +81,13 @@ def test_a_published_value_keeps_its_last_zeros():
     )
 
 
+def test_a_metric_that_is_not_0_at_parity_is_refused(tmp_path, monkeypatch):
+    (tmp_path / "ratios.py").write_text("def impact(c): return c.tp_unprivileged / c.tp_privileged")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ValueError, match="gives 1 where the groups fare alike"):
+        own.with_metrics(BLIND, ["ratios:impact"])
+
+
 def test_the_size_of_a_ratio_has_no_sign():
     scores = pd.DataFrame(0.0, [0, 1], [*metrics.SCORES, "flip_rate"])
     shown = streams.in_paper_units(scores.assign(disparate_impact=[0.8, 1.25]))

@@ -1,3 +1,4 @@
+import functools
 import re
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from support import ROOT
 
 from fairmut import metrics, studies
 from fairmut import operators as op
+from fairmut.engine.fingerprints import fingerprint
 from fairmut.errors import RunError
 
 DATA = studies.encoded("compas", scale="quick")
@@ -90,6 +92,32 @@ for numbers in [(1, 1, 1), (1, 1, 1), (2, 1, 1), (1, 2, 1), (1, 1, 2)]:
     marks = first.split()
     assert marks[0] == marks[1]
     assert len(set(marks)) == 4
+
+
+@pytest.mark.parametrize(
+    "decorator",
+    ["staticmethod", "classmethod", "property", "functools.cache", "functools.cached_property"],
+)
+def test_a_change_behind_a_decorator_is_seen(decorator):
+    def mark(body, constant):
+        cell = {"__name__": "__main__", "functools": functools, "CONSTANT": constant}
+        exec(f"class Own:\n  @{decorator}\n  def value(*_): return CONSTANT + {body}", cell)
+        return fingerprint(cell["Own"])
+
+    assert mark(1, 1) == mark(1, 1)
+    assert len({mark(1, 1), mark(2, 1), mark(1, 2)}) == 3
+
+
+def test_an_operator_that_writes_to_its_input_is_not_said_to_change_nothing(recwarn):
+    class InPlace(op.Operator):
+        def mutate(self, data, rows, rng):
+            data.frame.iloc[rows, data.frame.columns.get_loc("priors_count")] = 1
+            return data
+
+    runs = designed({"careless": InPlace(rate=0.5)})
+    assert runs["changed"].iloc[-1] > 0
+    InPlace(rate=0.5)(studies.encoded("compas"))
+    assert not recwarn.list
 
 
 @pytest.mark.parametrize(
