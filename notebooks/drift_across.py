@@ -64,7 +64,8 @@ table(
 # CFSMOTE around a full forest is too slow for this many runs. A [cheaper form of
 # it](fairlogistic.ipynb#cfsmote-at-a-lower-cost),
 # `stream.recommended`, stands in, and FABBOO has three trees, not ten.
-# [`FairLogistic`](fairlogistic) is our own learner. "HAT" and "Forest alone" are the plain
+# [`FairLogistic` and `GroupThresholds`](fairlogistic) are our own learners, and only the second decides by
+# the group. "HAT" and "Forest alone" are the plain
 # {term}`base learners <base learner>`. A rolling score covers the last 6% of the stream.
 
 # %% tags=["parameters"]
@@ -115,15 +116,15 @@ table(
 # - **If labels may be biased or samples lost,** `stream.recommended` and `FairLogistic` hold up.
 #   The first refills the starved {term}`cell` with synthetic samples, and its opportunity gap moves
 #   a tenth as far as that of its forest alone. That of `FairLogistic` moves further, but by about
-#   0.07 at most, and it always recovers. These faults pick their victims at random; bias that doesn't
+#   0.07 at most, and it always recovers. `GroupThresholds` fares much the same. These faults pick their victims at random; bias that doesn't
 #   [is worse](fairlogistic.ipynb#it-believes-its-labels).
 # - **If the group may be misrecorded,** trust no fair learner blindly. The opportunity gap of
 #   CFSMOTE, `stream.recommended` and FABBOO moves by about 0.1 or more, and that of `FairLogistic`
-#   by about half as much. That of the plain learners barely moves. FABBOO-SP gives up nearly all of
-#   its parity while the fault lasts.
+#   by about half as much. That of the plain learners barely moves. Those that decide by the group suffer
+#   most. While the fault lasts, the parity gap of FABBOO-SP moves by 0.17, and that of Thresholds-SPD by 0.24.
 # - **If the stream really drifts,** take `FairLogistic`, and read its rolling gaps. On Bank it has
-#   the best balanced accuracy, and `stream.recommended` is among the worst. Over the whole stream,
-#   it keeps the gap that it holds within 2 points. But **no learner keeps a gap closed at every moment there**, and
+#   the best rolling balanced accuracy, `GroupThresholds` comes next, and `stream.recommended` is among the worst. Over the
+#   whole stream, both of ours keep the gap that they hold within 2 points. But **no learner keeps a gap closed at every moment there**, and
 #   holding parity opens a wide opportunity gap. The unprivileged group is small and comes mostly
 #   late, when many subscribe. So the parity gap over the whole stream is mostly the drift's doing,
 #   and a rolling opportunity gap rests on few samples. FABBOO leaves a parity gap because that gap
@@ -185,8 +186,8 @@ for metric, words in [
     )
 
 # %% [markdown]
-# In four scenarios, FairLogistic-EOD has the best {term}`balanced accuracy`, though by under two
-# points. There it also keeps the gap that it holds under half a point. FABBOO, when it helps the men, keeps
+# In four scenarios, FairLogistic-EOD has a better {term}`balanced accuracy` than any other but `GroupThresholds`,
+# though by under two points. Those two are level, and both keep the gap that they hold under half a point. FABBOO, when it helps the men, keeps
 # its gap within 4 points, and pays for that with up to 3 points of balanced accuracy.
 # `FairLogistic` has an advantage: its setting was chosen partly on other shuffles of some of these
 # streams. The fifth scenario, "grade category adjusted", needs a closer look.
@@ -210,7 +211,7 @@ for metric, words in [
     table(steering.by_fifth(adjusted, metric), caption, ".1f", folded=metric != "balanced_accuracy")
 
 # %% [markdown]
-# **By balanced accuracy after the change, FABBOO is the best learner, and `FairLogistic` and
+# **By balanced accuracy after the change, FABBOO is the best learner, and our two and
 # CFSMOTE-HAT come next.** `FairLogistic` accepts a student whose predicted chance of a good grade
 # is above the recent share of good grades. That bar follows the fall within a few hundred students,
 # so its recall dips in the third fifth, but stays above 40%.

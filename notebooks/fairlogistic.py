@@ -10,11 +10,16 @@
 # # Which stream learner to take
 #
 # A learner for a {term}`stream` should predict well and leave a small {term}`gap`. We compare the
-# stream paper's learners {cite}`lammers2025` with our own, `stream.FairLogistic`. It is a logistic
-# regression that *steers*: it moves its threshold until the gap that you name is closed. FairLogistic-EOD holds
-# the {term}`opportunity gap`, and FairLogistic-SPD the {term}`parity gap`. FABBOO has the same two
+# stream paper's learners {cite}`lammers2025` with two of our own. Both *steer*: they move a threshold
+# until the gap that you name is closed.
+#
+# - `stream.FairLogistic` is a logistic regression that decides without knowing a person's group.
+# - `stream.GroupThresholds` gives each group its own threshold. Here it wraps river's logistic regression,
+#   from which we hide the group, and the figures call it *Thresholds*.
+#
+# The form EOD holds the {term}`opportunity gap`, and the form SPD the {term}`parity gap`. FABBOO has the same two
 # forms, called EQOP and SP. CFSMOTE runs around one tree ({term}`HAT`) or around a forest (ARF), and
-# *Recommended* is [our cheaper form of it](#cfsmote-at-a-lower-cost).
+# we add [a cheaper CFSMOTE](#cfsmote-at-a-lower-cost).
 
 # %% tags=["parameters", "remove-input"]
 scale = "paper"  # or "quick"
@@ -27,32 +32,36 @@ from compendium.analysis import leads, retraining, steering, streams
 from compendium.figures import stream_learners
 from compendium.pages import figure, say, table
 from fairmut.datasets.catalogue import STUDENTS
-from fairmut.studies.protocols.streams import FAIRLOGISTIC
+from fairmut.studies.protocols.streams import FAIRLOGISTIC, THRESHOLDS
 
 options = dict(scale=scale, results=results)
 stored = pages.by_dataset("streams", **options)
-shown = [*FAIRLOGISTIC, *steering.RIVALS]
+shown = [*FAIRLOGISTIC, *THRESHOLDS, *steering.RIVALS]
 figure(
     stream_learners.accuracy_against_gap(stored, shown),
     """Balanced accuracy against each gap, on the paper's two streams. The best learner is at the top
-    left, and the stars are FairLogistic. No learner closes both gaps. Each point is the mean of ten
-    shuffles.""",
+    left. Stars are FairLogistic, and diamonds GroupThresholds. No learner closes both gaps. Each
+    point is the mean of ten shuffles.""",
 )
 
 # %% [markdown]
 # ## The best stream learner for each job
 #
-# | You need | Take | Mind that |
-# |---|---|---|
-# | one closed gap, and a good {term}`balanced accuracy` | `FairLogistic`, with that gap as its `metric` | the other gap stays open |
-# | the same, where features interact | `FairLogistic`, with a small forest as its `classifier` | it is slower |
-# | a fairer version of a learner that you must keep | `CFSMOTE` around that learner | it never checks a gap, and [may leave or widen one](other_streams) |
-# | a threshold per group that you can read | `FABBOO` | it needs each person's group to decide, and helps one side only |
-# | small gaps among more than two groups | none of them | [a pooled gap hides them](other_streams.ipynb#a-closed-gap-can-hide-open-ones) |
+# One question comes first: **may the decision use the group?** If it does, two people who differ in
+# nothing else can get different decisions. In many uses, such as lending and hiring in many countries, that
+# is unlawful, even where it is done to close a gap.
 #
-# The [manual](../manual/streams) has the settings.
+# | May it? | You need | Take | Mind that |
+# |---|---|---|---|
+# | yes | one closed gap, among two groups or [many](other_streams.ipynb#a-threshold-for-every-race) | `GroupThresholds` around any learner | the group alone changes some decisions |
+# | no | one closed gap between two sides | `FairLogistic` | it [guesses the group](#it-guesses-the-group), and [a pooled gap hides others](other_streams.ipynb#a-closed-gap-can-hide-open-ones) |
+# | no | the same, where features interact | `FairLogistic`, with a small forest as its `classifier` | it is slower |
+# | either | fairer training samples for a learner whose decisions you must keep | `CFSMOTE` around that learner | it never checks a gap, and [may leave or widen one](other_streams); hide the group from the learner if you must |
 #
-# ## By how much it wins
+# Whichever gap you close, the other stays open. FABBOO reads the group too, but helps one side only. Take it to
+# compare with published work. The [manual](../manual/streams) has the settings.
+#
+# ## Against the published learners
 #
 # For the parity gap, the rival is FABBOO-SP. For the opportunity gap, it is whichever of FABBOO-EQOP and
 # CFSMOTE has the best balanced accuracy on that stream, even if it leaves the gap open. The streams are the paper's two, [four
@@ -68,18 +77,22 @@ figure(
 # %% tags=["remove-input"]
 everywhere = stored | pages.by_dataset("other_streams", **options)
 everywhere |= pages.by_dataset("streams", datasets=list(STUDENTS), **options)
-for gap, words in [("eod", "opportunity gap"), ("spd", "parity gap")]:
-    found = leads.leads(everywhere, gap)
-    say(f"Held to the {words}, it is **{leads.tally(found)}**, by balanced accuracy.")
+gaps = {"eod": "opportunity gap", "spd": "parity gap"}
+reading = """All values are points. The lead has its 95% interval over the shuffles, and each
+    shuffle's gap counts without its sign."""
+for gap, words in gaps.items():
+    found = leads.leads(everywhere, gap, f"fairlogistic-{gap}", leads.AIMING[gap])
+    by_group = leads.leads(everywhere, gap, f"thresholds-{gap}", leads.AIMING[gap])
+    say(f"""Held to the {words}, `FairLogistic` is **{leads.tally(found)}**, by balanced accuracy.
+        `GroupThresholds` is {leads.tally(by_group)}.""")
     table(
-        leads.lead_table(found),
-        f"""FairLogistic against its best rival for the {words}. All values are points. The lead has
-        its 95% interval over the shuffles, and each shuffle's gap counts without its sign.""",
+        leads.lead_table(found.drop(columns="flip rate")),
+        f"FairLogistic against its best published rival for the {words}. {reading}",
         ".1f",
     )
 
 # %% [markdown]
-# **Its lead is in balanced accuracy**, which counts a missed favourable case more heavily where those
+# **The lead of `FairLogistic` is in balanced accuracy**, which counts a missed favourable case more heavily where those
 # are rare. Plain accuracy counts every decision alike, and by that it often loses. On KDD, where 6% of
 # the labels are favourable, it is about 4 points below the FABBOO that holds the same gap. Refusing everyone would
 # score 94% there, and beat them all. Among the students it is up to 13 points below. If plain accuracy is what you need, set `objective="accuracy"`; we
@@ -101,9 +114,36 @@ table(
 )
 
 # %% [markdown]
+# ## What reading the group buys
+#
+# The strongest rival of `FairLogistic` is no published learner, but a plain regression with a threshold for each
+# group. Such thresholds are the most accurate way to close a gap, given true chances {cite}`menon2018`.
+# The {term}`flip rate` is their price: the share of decisions that change with the group alone. That
+# of `FairLogistic` is 0.
+#
+# `GroupThresholds` has one setting for all streams too. We chose it on synthetic streams, and on three other
+# shuffles of COMPAS and ACS Coverage.
+
+# %% tags=["remove-input"]
+for gap, words in gaps.items():
+    found = leads.leads(everywhere, gap, f"thresholds-{gap}", [f"fairlogistic-{gap}"])
+    say(f"Held to the {words}, `GroupThresholds` is **{leads.tally(found)}**.")
+    table(
+        leads.lead_table(found.drop(columns="rival")),
+        f"GroupThresholds against FairLogistic, for the {words}. {reading}",
+        ".1f",
+    )
+
+# %% [markdown]
+# **Reading the group pays on COMPAS**, where it is worth 4 to 8
+# points of balanced accuracy. Elsewhere the two are within 2 points, and `FairLogistic` is often ahead. They
+# differ in their regressions too: ours cuts numbers into ranges, and river's doesn't. So with two groups,
+# the thresholds seldom buy much. With [more than two](other_streams.ipynb#a-threshold-for-every-race), they
+# alone close every gap.
+#
 # ## Where the lead comes from
 #
-# Is it the steering that wins, or just another kind of model? The paper's learners are all trees. So
+# Why does `FairLogistic` beat the paper's learners? Is it the steering that wins, or just another kind of model? The paper's learners are all trees. So
 # we try plain learners from river, the library that all of these are built on. *Four weights* make
 # the four {term}`cells <cell>` of group and label [count alike](balancing_across). *Our threshold*
 # accepts a person whose chance is above the share of favourable labels. None of these controls reads
@@ -119,7 +159,7 @@ say(leads.on_the_ladder(ladder))
 # equally large cells [don't do so everywhere](other_streams.ipynb#why-cfsmote-fails-where-it-does), and they
 # can't be aimed at parity.
 #
-# ## How it works
+# ## How FairLogistic works
 #
 # The most accurate way to decide with a given gap is known {cite}`menon2018`: accept a person if
 # the expected gain in accuracy, plus some *multiplier* times the expected effect on the gap, is
@@ -178,8 +218,8 @@ table(
 # not by what it decided then, so a delay makes it slower to react but doesn't make it swing.
 
 # %% tags=["remove-input"]
-held = ["fairlogistic-eod", steering.LATE[0], "fabboo-eqop"]
-held += ["fairlogistic-spd", steering.LATE[1], "fabboo-sp"]
+held = ["fairlogistic-eod", steering.LATE[0], "thresholds-eod", "fabboo-eqop"]
+held += ["fairlogistic-spd", steering.LATE[1], "thresholds-spd", "fabboo-sp"]
 table(
     steering.by_stretch(stored, held),
     "The size of the gap that each learner is told to hold, in points.",
@@ -191,7 +231,7 @@ table(
 # drift](#under-drift-the-gap-swings). In a typical fifth it is near the noise or below. On Adult, late
 # labels cost about a point in the worst fifth.
 #
-# ## Limits
+# ## The limits of FairLogistic
 #
 # ### On its own, it misses interactions
 #
@@ -339,7 +379,7 @@ say(steering.on_the_swings(bank))
 # ## CFSMOTE at a lower cost
 #
 # CFSMOTE around a forest is the paper's best learner, and by far its slowest. `stream.recommended`,
-# the point *Recommended* in the first figure, keeps its synthetic samples and changes three things.
+# the point *Cheaper CFSMOTE* in the first figure, keeps its synthetic samples and changes three things.
 #
 # - The forest gets each category as a number: the share of favourable labels among the samples that
 #   had it so far. With numbers alone, river runs its fast, compiled trees.
@@ -348,5 +388,5 @@ say(steering.on_the_swings(bank))
 #
 # It tops each cell up to 24% of all samples, where the paper takes 24.5%. That setting was chosen on
 # three other shuffles of Adult. On the paper's streams it predicts as well as the original or better,
-# in about a tenth of the time. Despite its name, it is our second choice: it holds no gap, and on
+# in about a tenth of the time. Despite its name in Python, it is not our first choice: it holds no gap, and on
 # a stream that [really drifts](drift_across) it falls well behind.

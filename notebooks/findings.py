@@ -110,10 +110,11 @@ say(findings.on_wrong_labels(stored))
 # **On Adult, CFSMOTE doesn't need its invented examples.** [Giving more weight](balancing_across)
 # to the rare combinations of group and label does as well. On KDD we have too few runs to be sure.
 #
-# **A stream learner can close the gap that you choose.** Ours is [`FairLogistic`](fairlogistic). On
-# the paper's data it beats the published methods by a score that counts good and bad labels alike,
-# though often not by the plain share of right decisions. It trusts its labels, and knows only two groups. If the stream changes
-# over time, the gap may swing from one side to the other.
+# **A stream learner can close the gap that you choose.** [Which one to take](fairlogistic) turns on whether the
+# decision may use the group, which is often unlawful. If it may, `GroupThresholds` closes the gap for every
+# group. If not, `FairLogistic` closes it between two sides. On the paper's data both beat the published methods by a
+# score that counts good and bad labels alike, though often not by the plain share of right decisions. Both trust
+# their labels. If the stream changes over time, the gap may swing from one side to the other.
 #
 # **You can [audit your own model](tutorial).** An audit tries a dozen flaws on your training data,
 # and says which of them would move the gap. It can't speak for flaws that it didn't try, and on

@@ -19,7 +19,7 @@
 # | ACS Income | earns over \$50,000 | White people | the privileged |
 # | ACS Coverage | has public health cover | White people | the others |
 #
-# The learners know two *sides*: the privileged group, and everyone else.
+# The paper's learners know two *sides*: the privileged group, and everyone else.
 #
 # ## A small version
 #
@@ -50,6 +50,7 @@ from compendium.figures import stream_learners
 from compendium.figures.verdicts import shares
 from compendium.pages import figure, table
 from fairmut.studies.protocols.other_streams import MAIN
+from fairmut.studies.protocols.streams import FAIRLOGISTIC, THRESHOLDS
 
 table(
     streams.at_a_glance(small),
@@ -94,7 +95,7 @@ table(
     folded=True,
 )
 table(
-    other_streams.means(stored, MAIN),
+    other_streams.means(stored, [*MAIN, *THRESHOLDS]),
     """Means over the shuffles, in percent. “Accepted” is the share that gets the favourable
     decision. A gap below 0 leaves the unprivileged side behind.""",
     ".1f",
@@ -201,15 +202,16 @@ assert without < bayes < -0.05 < 0.05 < with_side
 #
 # ## A closed gap can hide open ones
 #
-# All these learners know two sides. But on three of the sets, the unprivileged side pools several
+# The paper's learners and `FairLogistic` know two sides. But on three of the sets, the unprivileged side pools several
 # races.
 
 # %% tags=["remove-input"]
-by_group = {gap: other_streams.group_gaps(stored, MAIN, gap) for gap in other_streams.GAPS}
+shown = [*MAIN, *THRESHOLDS]
+by_group = {gap: other_streams.group_gaps(stored, shown, gap) for gap in other_streams.GAPS}
 if len(by_group["spd"]):
     figure(
         stream_learners.group_gaps(by_group["spd"]),
-        f"""Each race's parity gap, beside the pooled one that the learners see. Where a bar has
+        f"""Each race's parity gap, beside the pooled one. Where a bar has
         shrunk to nothing, the marks may still lie far apart. A race is shown if the stream has
         {other_streams.LARGE} people of it or more.""",
     )
@@ -219,16 +221,47 @@ if len(by_group["spd"]):
 
 # %% [markdown]
 # **Closing the pooled gap can harm a group.** On ACS Coverage, the pooled side is ahead, but Asian
-# people are behind. The two learners that close the parity gap hold the whole side back, and leave
+# people are behind. FABBOO-SP and FairLogistic-SPD close the pooled parity gap. They hold the whole side back, and leave
 # Asian people over 20 points behind White people. Under the plain tree it was 8. The same goes for
 # the opportunity gap. FairLogistic-EOD and CFSMOTE both close the pooled one, while that of Asian people
 # is 18 and 26 points. On ACS
 # Income it is the other way round: there FairLogistic-SPD closes the parity gap by lifting everyone on that
 # side, which puts Asian people 22 points ahead.
 #
-# `stream.evaluate` warns when it sees this, and its result has each group's counts. No stream
-# learner here can mend it. If you can train in batches, [weights for each
-# group](repair_across.ipynb#many-groups) can.
+# `stream.evaluate` warns when it sees this, and its result has each group's counts.
+#
+# ## A threshold for every race
+#
+# `stream.GroupThresholds` gives each race a threshold of its own, and moves it until that race's rate
+# is the rate of all. Here it wraps river's logistic regression. Thresholds-EOD evens out the recall, and
+# Thresholds-SPD the share that is accepted.
+
+# %% tags=["remove-input"]
+rivals = [
+    "fabboo-eqop",
+    FAIRLOGISTIC[0],
+    THRESHOLDS[0],
+    "fabboo-sp",
+    FAIRLOGISTIC[1],
+    THRESHOLDS[1],
+]
+table(
+    other_streams.between_groups(stored, rivals),
+    f"""How far apart the races end, on the rate that each learner is told to even out. It is the
+    highest rate minus the lowest, among races with {other_streams.SIZEABLE} people or more. Means
+    over the shuffles, in percent.""",
+    ".1f",
+)
+
+# %% [markdown]
+# **It closes the gaps that the others hide.** On COMPAS and ACS Coverage, no shuffle leaves more than 3
+# points between the races. On ACS Income the recall differs by up to 7 points. One race there has just 28
+# favourable cases, so each of them moves its recall by nearly 4 points. Against
+# `FairLogistic`, it gains 4 to 8 points of balanced accuracy on COMPAS, and loses up to 2 on the ACS sets.
+#
+# The price is that **it decides by race**, which is unlawful in many uses. The {term}`flip rate` says how
+# often the race alone changes a decision. If the decision may not use the group and you can train in
+# batches, try [weights for each group](repair_across.ipynb#many-groups).
 #
 # ## What this doesn't show
 #

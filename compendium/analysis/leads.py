@@ -1,6 +1,6 @@
-"""By how much FairLogistic beats the other stream learners, and where that lead comes from."""
+"""By how much our stream learners beat the others, and where FairLogistic's lead comes from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -15,6 +15,15 @@ AIMING = {
     "spd": ["fabboo-sp", "fabboo-sp-reversed"],
 }
 """The published learners that are meant to close each gap."""
+COLUMNS = [
+    "rival",
+    "lead",
+    "margin",
+    "lead in plain accuracy",
+    "gap",
+    "the rival's gap",
+    "flip rate",
+]
 LADDER = {
     "cfsmote-arf": "CFSMOTE-ARF, the paper's best",
     "forest-threshold": "river's forest, with our threshold",
@@ -26,12 +35,14 @@ LADDER = {
 }
 
 
-def leads(by_dataset: Mapping[str, Results], gap: str) -> pd.DataFrame:
-    """By data set: FairLogistic against the rival for that gap with the best balanced accuracy."""
+def leads(
+    by_dataset: Mapping[str, Results], gap: str, learner: str, among: Sequence[str]
+) -> pd.DataFrame:
+    """By data set: a learner against that of its rivals which has the best balanced accuracy."""
     rows = {}
     for dataset, found in by_dataset.items():
-        ours = streams.by_shuffle(found, f"fairlogistic-{gap}")
-        rivals = {key: streams.by_shuffle(found, key) for key in _able(found, gap)}
+        ours = streams.by_shuffle(found, learner)
+        rivals = {key: streams.by_shuffle(found, key) for key in _able(found, among)}
         if ours.empty or not rivals:
             continue
         best = max(rivals, key=lambda key: rivals[key]["balanced_accuracy"].mean())
@@ -42,11 +53,11 @@ def leads(by_dataset: Mapping[str, Results], gap: str) -> pd.DataFrame:
             "lead": float(interval.estimate),
             "margin": float(interval.high - interval.estimate),
             "lead in plain accuracy": lead["accuracy"].mean(),
-            "our gap": ours[gap].mean(),
-            "its gap": rivals[best][gap].mean(),
+            "gap": ours[gap].mean(),
+            "the rival's gap": rivals[best][gap].mean(),
+            "flip rate": ours["flip_rate"].mean(),
         }
-    columns = ["rival", "lead", "margin", "lead in plain accuracy", "our gap", "its gap"]
-    return pd.DataFrame.from_dict(rows, orient="index").reindex(columns=columns)
+    return pd.DataFrame.from_dict(rows, orient="index").reindex(columns=COLUMNS)
 
 
 def lead_table(found: pd.DataFrame) -> pd.DataFrame:
@@ -89,7 +100,7 @@ def on_the_ladder(found: pd.DataFrame) -> str:
     )
 
 
-def _able(found: Results, gap: str) -> list[str]:
+def _able(found: Results, rivals: Sequence[str]) -> list[str]:
     """Where FABBOO also ran the other way round, its usual direction corrects nothing."""
     trained = set(found.table["learner"])
-    return [key for key in AIMING[gap] if key in trained and f"{key}-reversed" not in trained]
+    return [key for key in rivals if key in trained and f"{key}-reversed" not in trained]

@@ -1,11 +1,14 @@
 """The stream paper's claims on data that it didn't use, and each group's gap there."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 
+import numpy as np
 import pandas as pd
 
 from compendium.analysis import stream_claims
 from compendium.analysis.names import name
+from compendium.analysis.steering import held_gap
 from compendium.analysis.stream_claims import FAIR, NEAR, PLAIN, bounded, claim, excess
 from compendium.analysis.verdicts import Claim
 from fairmut import datasets, metrics
@@ -18,6 +21,7 @@ SMALLER, OWN = "Smaller gaps than C-SMOTE", "Smaller gaps than without CFSMOTE"
 POOLED = "all others"
 LARGE = 300
 """A group with fewer rows in the stream is not shown."""
+SIZEABLE = 100
 
 ByDataset = Mapping[str, Results]
 
@@ -96,8 +100,33 @@ def group_gaps(by_dataset: ByDataset, learners: Sequence[str], gap: str) -> pd.D
 
 
 def _gaps(run: pd.Series, reference: str, gap: str) -> pd.Series:
-    counts = groups(run)
-    large = counts[counts.sum(axis="columns") >= LARGE]
-    (rate,) = metrics.METRICS[gap].rates
-    rates = pd.Series(rate.of(large.to_numpy().reshape(-1, 2, 2)), large.index)
+    rates = _rates(run, gap, LARGE)
     return pd.concat([pd.Series({POOLED: run[gap]}), rates.drop(reference) - rates[reference]])
+
+
+def between_groups(by_dataset: ByDataset, learners: Sequence[str]) -> pd.DataFrame:
+    """By data set and learner, in percent: how far apart the groups end on the gap that it holds.
+
+    That is the highest rate minus the lowest, among the groups with `SIZEABLE` rows or more.
+    """
+    rows = {}
+    for (dataset, found), learner in product(by_dataset.items(), learners):
+        runs = found.of(learner=learner).table
+        if len(runs) and len(groups(runs.iloc[0])) > 2:
+            ranges = [
+                np.ptp(_rates(run, held_gap(learner), SIZEABLE)) for _, run in runs.iterrows()
+            ]
+            rows[dataset, learner] = {
+                "between the races": np.mean(ranges),
+                "in the worst shuffle": np.max(ranges),
+                **runs[["balanced_accuracy", "flip_rate"]].mean(),
+            }
+    index = pd.MultiIndex.from_tuples(rows, names=["dataset", "learner"])
+    return 100 * pd.DataFrame(list(rows.values()), index)
+
+
+def _rates(run: pd.Series, gap: str, fewest_rows: int) -> pd.Series:
+    counts = groups(run)
+    large = counts[counts.sum(axis="columns") >= fewest_rows]
+    (rate,) = metrics.METRICS[gap].rates
+    return pd.Series(rate.of(large.to_numpy().reshape(-1, 2, 2)), large.index)

@@ -15,6 +15,8 @@ from compendium.figures.labels import label_points
 from fairmut.metrics import METRICS
 from fairmut.studies import Results
 
+MARKS = {"fairlogistic": ("*", 12), "thresholds": ("D", 6)}
+
 
 def accuracy_against_gap(by_dataset: Mapping[str, Results], learners: Sequence[str]) -> Figure:
     """A row for each data set, and a column for each gap."""
@@ -25,10 +27,10 @@ def accuracy_against_gap(by_dataset: Mapping[str, Results], learners: Sequence[s
         means = streams.in_paper_units(runs).groupby(runs["learner"]).mean()
         points[ax] = {}
         for learner, row in means.iterrows():
-            is_ours = str(learner).startswith("fairlogistic")
+            marker, size = MARKS.get(str(learner).partition("-")[0], ("o", 6))
             place = row[gap], row["balanced_accuracy"]
             colour = style.colour(str(learner), learners)
-            ax.plot(*place, "*" if is_ours else "o", color=colour, markersize=12 if is_ours else 6)
+            ax.plot(*place, marker, color=colour, markersize=size)
             points[ax][name(learner)] = place
         ax.margins(0.12)
         ax.set_xlabel(f"{METRICS[gap].title}, points")
@@ -42,7 +44,7 @@ def accuracy_against_gap(by_dataset: Mapping[str, Results], learners: Sequence[s
 def group_gaps(table: pd.DataFrame) -> Figure:
     """From `other_streams.group_gaps`: a panel for each data set, and a row for each learner."""
     sets = table.index.unique("dataset")
-    canvas, axes = style.figure(len(sets), height=2.0, sharex=True)
+    canvas, axes = style.figure(len(sets), height=2.4, sharex=True)
     groups = [group for group in table.index.unique("group") if group != POOLED]
     marks = dict(zip(groups, zip(style.PALETTE, "osD^vP<>", strict=True), strict=False))
     for ax, dataset in zip(axes, sets, strict=True):

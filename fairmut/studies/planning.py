@@ -144,8 +144,8 @@ class Worklist:
                     stale &= stored[name].isin(keys[name])
             if stale.any():
                 print(
-                    f"{stale.sum():,} rows of {self.store.path} come from other data, settings or code. "
-                    "They are kept, and not used.",
+                    f"{stale.sum():,} rows of {self.store.path} come from other data, settings "
+                    "or code. They are kept, and not used.",
                     file=sys.stderr,
                 )
 

@@ -237,11 +237,16 @@ def test_the_drift_chapter_reads_the_stored_runs_rightly():
     steered = ["fairlogistic-eod", "fairlogistic-spd"]
     assert round(eod[steered].max(axis=None), 2) <= 0.07
     assert np.isfinite(peaks["recovery"].unstack("learner")[steered]).all(axis=None)
-    assert peaks.loc[("misrecorded_group", "fabboo-sp"), "spd"] < -0.15
+    parity = peaks.loc["misrecorded_group", "spd"].nsmallest(2).round(2)
+    assert parity.to_dict() == {"thresholds-spd": -0.24, "fabboo-sp": -0.17}
+    by_group = ["thresholds-eod", "thresholds-spd"]
+    assert starved[by_group].max(axis=None) < 0.08
 
     ranked = levels["balanced_accuracy_rolling"].sort_values().index
     assert "recommended" in ranked[:3]
-    assert set(ranked[-2:]) == set(steered)
+    assert (set(ranked[-4:-2]), set(ranked[-2:])) == (set(by_group), set(steered))
+    assert abs(levels.at["thresholds-eod", "eod"]) < 0.02
+    assert abs(levels.at["thresholds-spd", "spd"]) < 0.02
     assert abs(levels.at["fairlogistic-eod", "eod"]) < 0.02
     assert abs(levels.at["fairlogistic-spd", "spd"]) < 0.02
     assert levels.at["fairlogistic-spd", "eod"] < -0.3

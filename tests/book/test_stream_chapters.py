@@ -9,7 +9,7 @@ from compendium.figures import labels, style
 from fairmut import metrics
 from fairmut.datasets.catalogue import STUDENTS
 from fairmut.studies.protocols.other_streams import LEARNERS, MAIN
-from fairmut.studies.protocols.streams import FAIRLOGISTIC, REVERSED
+from fairmut.studies.protocols.streams import FAIRLOGISTIC, REVERSED, THRESHOLDS
 
 GAPS = ["spd", "eod"]
 
@@ -79,6 +79,29 @@ def test_the_gaps_that_pooling_hides(elsewhere):
     assert round(parity.at[("acs-income", "Asian"), "fairlogistic-spd"]) == 22
 
 
+def test_thresholds_close_the_gaps_between_the_races(elsewhere):
+    found = other_streams.between_groups(elsewhere, [*FAIRLOGISTIC, *THRESHOLDS])
+    worst = found["in the worst shuffle"].unstack()
+    assert worst.loc[["compas", "acs-coverage"], THRESHOLDS].max(axis=None) < 3
+    assert 4 < worst.at["acs-income", "thresholds-eod"] < 7
+    assert worst[FAIRLOGISTIC].min(axis=None) > 10
+    accuracy = found["balanced_accuracy"].unstack()
+    gain = accuracy[THRESHOLDS] - accuracy[FAIRLOGISTIC].to_numpy()
+    assert gain.loc["compas"].round().tolist() == [4, 8]
+    assert gain.min(axis=None) > -2
+
+
+@pytest.mark.parametrize("gap", GAPS)
+def test_reading_the_group_pays_on_compas_alone(elsewhere, students, gap):
+    everywhere = pages.by_dataset("streams") | elsewhere | students
+    found = leads.leads(everywhere, gap, f"thresholds-{gap}", [f"fairlogistic-{gap}"])
+    assert len(found) == 11
+    assert found["lead"].drop("compas").abs().max() < 2
+    fabboo = [key for key in leads.AIMING[gap] if "fabboo" in key]
+    found = leads.leads(everywhere, gap, f"thresholds-{gap}", fabboo)
+    assert (found["lead"] > found["margin"]).mean() > 0.5
+
+
 def test_the_lead_on_the_papers_streams():
     stored = pages.by_dataset("streams")
     kdd = stored["kdd"].table.groupby("learner")["accuracy"].mean()
@@ -99,7 +122,7 @@ def test_the_lead_on_the_papers_streams():
 
 
 def test_a_rival_that_can_correct_nothing_is_not_the_one_to_beat(students):
-    found = leads.leads(students, "spd")
+    found = leads.leads(students, "spd", "fairlogistic-spd", leads.AIMING["spd"])
     assert set(found["rival"]) == {"FABBOO-SP, helping men"}
     assert round(found["lead in plain accuracy"].min()) == -13
 
@@ -116,9 +139,11 @@ def test_the_five_scenarios(students):
     others = dict(students)
     adjusted = others.pop("student-grade-category-adjusted")
     accuracy = steering.by_scenario(others, "balanced_accuracy")
-    lead = accuracy.loc["fairlogistic-eod"] - accuracy.drop(FAIRLOGISTIC).max()
+    ours = [*FAIRLOGISTIC, *THRESHOLDS]
+    lead = accuracy.loc["fairlogistic-eod"] - accuracy.drop(ours).max()
     assert lead.between(0, 2).all()
-    for learner, most in (dict.fromkeys(FAIRLOGISTIC, 0.5) | dict.fromkeys(REVERSED, 4)).items():
+    assert (accuracy.loc["fairlogistic-eod"] - accuracy.loc["thresholds-eod"]).abs().max() < 0.5
+    for learner, most in (dict.fromkeys(ours, 0.5) | dict.fromkeys(REVERSED, 4)).items():
         assert steering.by_scenario(others, steering.held_gap(learner)).loc[learner].max() < most
     assert (accuracy.loc["fabboo-sp"] - accuracy.loc[list(REVERSED)]).max(axis=None) < 3
 
@@ -127,7 +152,7 @@ def test_the_five_scenarios(students):
     assert fifths.loc["hat"].max() < 55
     after = fifths.iloc[:, 2:].mean(axis="columns").sort_values().index
     assert set(after[-4:]) == {"fabboo-sp", "fabboo-eqop", *REVERSED}
-    assert set(after[-7:-4]) == {*FAIRLOGISTIC, "cfsmote-hat"}
+    assert set(after[-9:-4]) == {*ours, "cfsmote-hat"}
     recall = steering.by_fifth(adjusted, "recall").loc[FAIRLOGISTIC]
     assert recall.min(axis=None) > 40
     assert (recall.idxmin(axis="columns") == "fifth 3").all()
