@@ -114,7 +114,7 @@ def test_a_base_learner_that_takes_no_weight_is_named():
 @pytest.mark.parametrize(
     ("base_learner", "from_sample"),
     [
-        (tree.HoeffdingTreeClassifier(), 50),
+        (tree.HoeffdingTreeClassifier(), 1100),  # too late to teach a new tree all that it knew
         (ensemble.BaggingClassifier(tree.HoeffdingTreeClassifier(), 2, seed=0), 0),
         (compose.Discard("age") | tree.HoeffdingTreeClassifier(), 0),
     ],
@@ -122,7 +122,7 @@ def test_a_base_learner_that_takes_no_weight_is_named():
 def test_text_that_a_compiled_tree_refuses_gets_the_remedy(base_learner, from_sample):
     samples = [
         ({"skill": x["skill"], "sex": n % 2} | ({"town": x["town"]} if n >= from_sample else {}), y)
-        for n, (x, y) in enumerate(SAMPLES)
+        for n, (x, y) in enumerate(2 * SAMPLES)
     ]
     model = stream.CFSMOTE(base_learner, protected="sex", privileged=1, seed=0)
     with pytest.raises(ValueError, match=r"'town'.*nominal_attributes"):
