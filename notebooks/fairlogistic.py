@@ -53,12 +53,12 @@ figure(
 #
 # | May it? | You need | Take | Mind that |
 # |---|---|---|---|
-# | yes | one closed gap, among two groups or [many](other_streams.ipynb#a-threshold-for-every-race) | `GroupThresholds` around any learner | the group alone changes some decisions |
+# | yes | one closed gap, among two groups or [many](other_streams.ipynb#a-threshold-for-every-race) | `GroupThresholds` around a learner that gives chances | the group alone changes some decisions |
 # | no | one closed gap between two sides | `FairLogistic` | it [guesses the group](#it-guesses-the-group), and [a pooled gap hides others](other_streams.ipynb#a-closed-gap-can-hide-open-ones) |
 # | no | the same, where features interact | `FairLogistic`, with a small forest as its `classifier` | it is slower |
 # | either | fairer training samples for a learner whose decisions you must keep | `CFSMOTE` around that learner | it never checks a gap, and [may leave or widen one](other_streams); hide the group from the learner if you must |
 #
-# Whichever gap you close, the other stays open. FABBOO reads the group too, but helps one side only. Take it to
+# Whichever gap you close, the other may stay open. FABBOO reads the group too, but helps one side only. Take it to
 # compare with published work. The [manual](../manual/streams) has the settings.
 #
 # ## Against the published learners
