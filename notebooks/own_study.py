@@ -10,8 +10,8 @@
 # # Your own study
 #
 # The thesis has two operators, and ends by asking for more. This chapter writes a third, runs it
-# beside those two on several {term}`splits <split>`, and saves a table and a figure for a paper. It
-# needs only the package `fairmut` and matplotlib.
+# beside those two on several {term}`splits <split>`, and saves a table for a paper. Its code
+# needs only the package `fairmut`.
 #
 # ## An operator
 #
@@ -45,9 +45,9 @@ class Mode(operators.Operator):
 
 # %% tags=["parameters"]
 splits = 10
-export = None  # a folder for the table and the figure; by default a temporary one
+export = None  # a folder for the table; by default a temporary one
 
-# %%
+# %% tags=["remove-stderr"]
 from sklearn.linear_model import LogisticRegression
 
 mutants = {
@@ -82,36 +82,47 @@ reach = stats.t.ppf(0.975, splits - 1) * error
 table = pd.DataFrame({"Effect, in points": effects.mean(), "95% interval, ±": reach})
 table.round(1)
 
+# %% tags=["remove-input"]
+from compendium.figures import style
+from compendium.pages import figure
+
+canvas, (ax,) = style.figure(height=2.2)
+ax.errorbar(effects.mean(), table.index, xerr=reach, fmt="o")
+ax.axvline(0, color=style.BLACK, linewidth=0.8)
+ax.set(xlabel="change of the absolute parity gap, in points")
+ax.invert_yaxis()
+figure(canvas, "Each mutant's effect on COMPAS, with its 95% interval over the splits.")
+
 # %% [markdown]
 # An effect below 0 narrows the {term}`parity gap`. Where its interval includes 0, these runs can't
 # tell the mutant from the baseline.
 #
 # ## Into a paper
 #
-# The table needs the LaTeX package booktabs. The figure gets TrueType fonts, since many publishers
-# refuse matplotlib's default ones.
+# The table needs the LaTeX package booktabs.
 
 # %%
 from pathlib import Path
 from tempfile import mkdtemp
 
-import matplotlib.pyplot as plt
-
 folder = Path(export or mkdtemp())
 folder.mkdir(parents=True, exist_ok=True)
 caption = "The change of the absolute parity gap on COMPAS."
 latex = table.rename_axis(None).to_latex(float_format="%.1f", caption=caption, escape=True)
-(folder / "effects.tex").write_text(latex, encoding="utf-8")
-
-figure, ax = plt.subplots(figsize=(6, 2.2), layout="constrained")
-ax.errorbar(effects.mean(), table.index, xerr=reach, fmt="o", color="#0072b2")
-ax.axvline(0, color="black", linewidth=0.8)
-ax.set(xlabel="change of the absolute parity gap, in points")
-ax.invert_yaxis()
-with plt.rc_context({"pdf.fonttype": 42}):
-    figure.savefig(folder / "effects.pdf")
+_ = (folder / "effects.tex").write_text(latex, encoding="utf-8")
 
 # %% [markdown]
+# For a figure, install matplotlib. Ask it for TrueType fonts, since many publishers refuse its
+# default ones:
+#
+# ```python
+# import matplotlib.pyplot as plt
+#
+# plt.rcParams["pdf.fonttype"] = 42
+# plt.errorbar(effects.mean(), table.index, xerr=reach, fmt="o")
+# plt.savefig(folder / "effects.pdf", bbox_inches="tight")
+# ```
+#
 # To run an operator through the thesis's whole protocol, with all its tables and figures, put it in
 # a file and name it to a notebook. [Extending](../manual/extending) shows that, also for a strategy,
 # a learner and a metric.
