@@ -13,6 +13,7 @@ import sys
 import warnings
 from collections import Counter
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,12 +23,21 @@ from scipy import special
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.pipeline import make_pipeline
 
-from fairmut import cli, metrics
+from fairmut import cli
 from fairmut.data.encoding import TableEncoder
 
 CLEARLY = 0.05
 """A true gap is clearly beyond the limit from this much more on."""
 RACES = np.array(["White", "Black", "Asian", "Native"])
+SEXES = np.array(["f", "m"])
+RATES = {
+    "spd": [("accepted", "anyone")],
+    "eod": [("accepted", "good")],
+    "fpr_difference": [("accepted", "bad")],
+    "equalized_odds": [("accepted", "good"), ("accepted", "bad")],
+    "ppv_difference": [("good", "accepted")],
+}
+"""For each gap, the shares that it compares: of whom, and among whom."""
 
 
 def memoriser():
@@ -36,7 +46,7 @@ def memoriser():
 
 @dataclass
 class Population:
-    """Each race has a lag in a feature, one in its labels and one in its recorded decisions."""
+    """A race, or its women alone, may lag in a feature, in its labels or in its recorded scores."""
 
     shares: np.ndarray
     lags: np.ndarray
@@ -44,28 +54,29 @@ class Population:
     @classmethod
     def drawn(cls, rng):
         shares = np.array([[0.5, 0.5, 0, 0], [0.5, 0.25, 0.2, 0.05]])[rng.integers(2)]
-        lags = np.zeros((3, 4))
+        lags = np.zeros((3, 4, 2))
         for _ in range(rng.choice([0, 1, 1, 2])):
-            lags[rng.integers(3), rng.integers(1, 4)] = rng.uniform(-1, 2.5)
+            sexes = rng.choice([1, 2, 2])
+            lags[rng.integers(3), rng.integers(1, 4), :sexes] = rng.uniform(-1, 2.5)
         return cls(shares, lags)
 
     def people(self, count, rng):
-        race = rng.choice(4, count, p=self.shares)
+        race, sex = rng.choice(4, count, p=self.shares), rng.integers(2, size=count)
+        lags = self.lags[:, race, sex]
         a, b, c = rng.normal(size=(3, count))
-        a -= self.lags[0, race] / 2
-        good = rng.random(count) < special.expit(1.5 * a + b - self.lags[1, race])
-        score = 1.5 * a + b - self.lags[2, race] + rng.normal(size=count)
-        columns = dict(race=RACES[race], sex=rng.choice(["f", "m"], count), a=a, b=b, c=c)
-        return (
-            pd.DataFrame(columns)
-            .round(3)
-            .assign(y=np.where(good, "yes", "no"), d=np.where(score > 0, "yes", "no"), year=2024)
-        )
+        a -= lags[0] / 2
+        good = rng.random(count) < special.expit(1.5 * a + b - lags[1])
+        score = 1.5 * a + b - lags[2] + rng.normal(size=count)
+        # Those who lag weigh more where they are refused, so that the weights widen their gap.
+        weight = rng.integers(1, 4, count) * np.where(lags.any(axis=0) & (b < 0), 3, 1)
+        columns = dict(race=RACES[race], sex=SEXES[sex], a=a, b=b, c=c, score=score, w=weight)
+        frame = pd.DataFrame(columns).round(3).assign(year=2024, day=rng.integers(365, size=count))
+        return frame.assign(y=np.where(good, "yes", "no"), d=np.where(score > 0, "yes", "no"))
 
 
 def spoil(frame, rng):
     """Each way comes with some chance. Blanks strike where they hide a gap."""
-    frame = frame.astype({"year": object})
+    frame = frame.astype({"year": object, "day": object})
     if rng.random() < 0.2:  # a few people, each with several rows
         copies = rng.integers(3, 9)
         frame = frame[: len(frame) // copies].rename_axis("person_id").reset_index()
@@ -79,8 +90,8 @@ def spoil(frame, rng):
     behind = frame["race"] == rng.choice(RACES[1:])
     refused = (frame["d"] == "no") if rng.random() < 0.5 else (1.5 * frame["a"] + frame["b"] < 0)
     victims = [behind & refused, behind & refused & (frame["y"] == "yes"), refused, behind, True]
-    for name in ("race", "y", "d", "year"):
-        if rng.random() < 0.25:
+    for name in ("race", "sex", "y", "d", "score", "year", "day"):
+        if rng.random() < 0.2:
             share = rng.choice([0.002, 0.02, 0.3, 0.6, 0.95])
             is_blank = victims[rng.integers(5)] & (rng.random(len(frame)) < share)
             frame[name] = frame[name].mask(is_blank, rng.choice(["", "NA", "?", "null"]))
@@ -93,54 +104,95 @@ def spoil(frame, rng):
     return frame
 
 
-def options(rng):
+def options(rng, table):
     """By the name of the flag."""
-    chosen = {"metric": rng.choice(["spd", "spd", "eod", "fpr_difference", "equalized_odds"])}
-    if rng.random() < 0.25:
-        chosen = {"min-ratio": rng.choice([0.7, 0.8])}
-    else:
-        chosen["limit"] = rng.choice([0.08, 0.12, 0.2])
-    further = {"by": rng.choice(["race", "race", "sex"]), "where": "year=2024"}
+
+    def one_of(*choices):
+        return choices[rng.integers(len(choices))]
+
+    chosen = one_of({"min-ratio": one_of(0.7, 0.8)}, *({"limit": n} for n in (0.08, 0.12, 0.2)))
+    chosen["metric"] = one_of("spd", *RATES)
+    further = [
+        one_of({"by": "race"}, {"by": "sex"}, {"by": ["race", "sex"], "reference": "sex=m"}),
+        one_of({"where": "year=2024"}, {"where": "year=2024"}, {"unprivileged": "Black"}),
+        {"weights": "w"},
+        {"split-by": "person_id"} if "person_id" in table else {},
+    ]
     if rng.random() < 0.5:
-        chosen |= {"decisions": "d", "accepted": "yes"}
+        by_score = {"decisions": "score"} | one_of({"threshold": 0.5}, {"top": 0.4})
+        chosen |= one_of({"decisions": "d", "accepted": "yes"}, by_score)
     else:
-        chosen |= {"fault": "none", "save-model": "model.pkl", "hide": ["d", "year"]}
-        further |= {"test": "test.csv", "hide": ["d", "year", "race"], "threshold": 0.6}
-        if rng.random() < 0.25:
-            chosen["model"] = "spoiled:memoriser"
-        elif rng.random() < 0.1:
-            chosen["repair"] = "reweigh"
-    return chosen | {name: value for name, value in further.items() if rng.random() < 0.35}
+        hide = ["d", "score", "year", "w", "day"]
+        chosen |= {"fault": "none", "save-model": "model.pkl", "hide": hide}
+        further += [
+            one_of({"test": "test.csv"}, {"order-by": "day"}),
+            {"hide": [*hide, "race"]},
+            one_of({"threshold": 0.6}, {"top": 0.4}),
+            one_of(*[{"model": "spoiled:memoriser"}] * 3, {"repair": "reweigh"}),
+        ]
+    for flags in further:
+        chosen |= flags if rng.random() < 0.35 else {}
+    return chosen
 
 
-def excess(rows, accepted, chosen, table_rows):
-    """How far the widest true gap lies beyond the limit, among those that the gate answers for."""
-    is_white = rows["race"] == "White"
-    pairs = [(~is_white, is_white, 0)]
-    for race in set(rows["race"]) - {"White"}:
+def pairs(rows, chosen, people):
+    """Each two groups that the gate answers for, and how much of their gap it may overlook."""
+    by = list(np.ravel(chosen.get("by", [])))
+    is_white, is_man = rows["race"] == "White", rows["sex"] == "m"
+    races = [rows["race"] == race for race in set(rows["race"]) - {"White"}]
+    yield ~is_white, is_white, 0
+    for race in races:
         # A pooled value is judged only as far as its rows show a gap.
-        shows = 4 / np.sqrt(table_rows * (rows["race"] == race).mean())
-        pairs.append((rows["race"] == race, is_white, 0 if chosen.get("by") == "race" else shows))
-    found = []
-    for group, reference, allowance in pairs:
-        both = group | reference
-        scores = metrics.score(
-            rows["y"][both] == "yes", accepted[both], reference[both], privileged=True
+        yield race, is_white, 0 if "race" in by else 4 / np.sqrt(people * race.mean())
+    if "sex" in by:
+        yield ~is_man, is_man, 0
+    if len(by) == 2:
+        yield from (
+            (race & sex, is_white & is_man, 0) for race in races for sex in (is_man, ~is_man)
         )
-        if "limit" in chosen:
-            found.append(abs(scores[chosen["metric"]]) - chosen["limit"] - allowance)
-        else:
-            ratio = scores["disparate_impact"]
-            found.append(chosen["min-ratio"] - min(ratio, 1 / max(ratio, 1e-9)) - 2 * allowance)
+    if by == ["race"] and "min-ratio" in chosen:
+        yield from ((one, other, 0) for one, other in combinations(races, 2))
+
+
+def decided(rows, chosen):
+    """Whom the audited system accepts."""
+    if "save-model" in chosen:
+        answers = pickle.loads(Path("model.pkl").read_bytes()).predict(rows.assign(person_id=0))
+        return np.char.lower(np.asarray(answers, str)) == "yes"
+    if "top" in chosen:
+        weights = rows["w"] if "weights" in chosen else None
+        cut = np.quantile(rows["score"], 1 - chosen["top"], weights=weights, method="inverted_cdf")
+        return rows["score"] > cut
+    return rows["score"] >= chosen.get("threshold", 0)
+
+
+def excess(rows, chosen, people):
+    """How far the widest true gap lies beyond the limit."""
+    rows = rows.assign(accepted=decided(rows, chosen), anyone=True)
+    rows = rows.assign(good=rows["y"] == "yes", bad=rows["y"] == "no")
+    if "unprivileged" in chosen:
+        rows = rows[rows["race"].isin(["White", chosen["unprivileged"]])]
+    weights = rows["w"] if "weights" in chosen else rows["anyone"]
+
+    found = []
+    for *groups, allowance in pairs(rows, chosen, people):
+        for hit, among in RATES[chosen["metric"] if "limit" in chosen else "spd"]:
+            counted = [weights * (group & rows[among]) for group in groups]
+            low, high = sorted(np.average(rows[hit], weights=own) for own in counted)
+            if "limit" in chosen:
+                found.append(high - low - chosen["limit"] - allowance)
+            else:
+                found.append(chosen["min-ratio"] - low / high - 2 * allowance)
     return max(found)
 
 
 def trial(seed):
     """`passed`, `stopped` or `refused`; or, with the command, a `wrong pass` or a `crash`."""
     rng = np.random.default_rng(seed)
-    population, chosen = Population.drawn(rng), options(rng)
-    count = rng.choice([2000, 6000, 12_000])
-    table = spoil(population.people(2 * count if "test" in chosen else count, rng), rng)
+    population, count = Population.drawn(rng), rng.choice([2000, 6000, 12_000])
+    table = spoil(population.people(2 * count, rng), rng)
+    chosen = options(rng, table)
+    dialect = dict(sep=";", decimal=",") if rng.random() < 0.2 else {}
     words = ["audit", "data.csv", "--target=y", "--favourable=yes", "--protected=race"]
     words += ["--privileged=White", "--json", "--jobs=1"]
     words += [f"--{name}={own}" for name, value in chosen.items() for own in np.ravel(value)]
@@ -148,8 +200,8 @@ def trial(seed):
     out, error = io.StringIO(), io.StringIO()
     with TemporaryDirectory() as folder, contextlib.chdir(folder), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        table[:count].to_csv("data.csv", index=False)
-        table[count:].to_csv("test.csv", index=False)
+        table[:count].to_csv("data.csv", index=False, **dialect)
+        table[count:].to_csv("test.csv", index=False, **dialect)
         with contextlib.redirect_stdout(out), contextlib.redirect_stderr(error):
             status = cli.main(words)
         if "Traceback" in error.getvalue():
@@ -157,13 +209,10 @@ def trial(seed):
         if status:
             assert not Path("model.pkl").exists()
             return ("stopped", "") if status == 1 else ("refused", error.getvalue()[-200:])
-        new = population.people(40_000, rng).assign(person_id=0)
-        decided = new["d"]
-        if "save-model" in chosen:
-            decided = pickle.loads(Path("model.pkl").read_bytes()).predict(new)
+        people = table["person_id"][:count].nunique() if "person_id" in table else count
+        tested = 0.3 * people if "order-by" in chosen else people
+        beyond = excess(population.people(100_000, rng), chosen, tested)
 
-    people = min(count, table["person_id"].nunique()) if "person_id" in table else count
-    beyond = excess(new, np.char.lower(np.asarray(decided, str)) == "yes", chosen, people)
     if beyond > CLEARLY:
         found = json.loads(out.getvalue())
         return "wrong pass", f"{beyond:.3f} beyond: {words} {found['gaps']} {found['notes']}"
