@@ -8,7 +8,7 @@ import re
 import shlex
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import nbformat
 from nbformat import NotebookNode
@@ -19,28 +19,26 @@ from compendium.cards import NOTEBOOKS, Page
 from fairmut import datasets
 from fairmut.studies.planning import results_folder
 
+
+class Chapter(NamedTuple):
+    """One that has no page per data set."""
+
+    on_one_set: str
+    """The notebook that gives its result on the reader's data."""
+    studies: dict[str, str]
+    """With a pattern for the data sets of each."""
+
+
 CHAPTERS = {
-    "noise_across": {"noise": "*"},
-    "guided_across": {"guided": "*"},
-    "repair_across": {"repair": "*", "group_repair": "*"},
-    "recovery_across": {"recovery": "*", "relabel": "*"},
-    "balancing_across": {"balancing": "*"},
-    "drift_across": {"drift": "*", "streams": "student-*"},
-    "fairlogistic": {"streams": "*"},
-    "other_streams": {"other_streams": "*"},
+    "noise_across": Chapter("noise_floor", {"noise": "*"}),
+    "guided_across": Chapter("guided", {"guided": "*"}),
+    "repair_across": Chapter("repair", {"repair": "*", "group_repair": "*"}),
+    "recovery_across": Chapter("relabel", {"relabel": "*", "recovery": "*"}),
+    "balancing_across": Chapter("balancing", {"balancing": "*"}),
+    "drift_across": Chapter("drift", {"drift": "*", "streams": "student-*"}),
+    "fairlogistic": Chapter("stream_learners", {"streams": "*"}),
+    "other_streams": Chapter("stream_claims", {"other_streams": "*"}),
 }
-"""The chapters that have no page per data set: their studies, and which data sets of each."""
-ON_ONE_SET = {
-    "noise_across": "noise_floor",
-    "guided_across": "guided",
-    "repair_across": "repair",
-    "recovery_across": "relabel",
-    "balancing_across": "balancing",
-    "drift_across": "drift",
-    "fairlogistic": "stream_learners",
-    "other_streams": "stream_claims",
-}
-"""The notebook that gives a chapter's result on the reader's data."""
 OFFER = "Take this page away.**"
 IN_A_CLONE = """\
 *This notebook reads the stored scores and imports the book's helpers, which are in a clone of
@@ -140,7 +138,8 @@ def _stored_scores(page: Page, folder: Path) -> str:
             if page.notebook in notebooks and path.exists():
                 link = download("its stored scores as CSV", path)
                 said.append(f"Here are {link}, with a row for each trained model.")
-    for study, pattern in CHAPTERS.get(page.notebook, {}).items():
+    studies = CHAPTERS[page.notebook].studies if page.notebook in CHAPTERS else {}
+    for study, pattern in studies.items():
         # The folder may hold the rows of a user's card too, which belong on the card's own pages.
         paths = sorted((results / study).glob(f"{pattern}.csv"))
         links = [download(name(path.stem), path) for path in paths if path.stem in datasets.NAMES]
@@ -153,7 +152,9 @@ def _commands(page: Page) -> str:
     said = f"In a clone, {_papermill(page.notebook, page.parameters)} makes this page."
     if page.notebook not in CHAPTERS:
         return said
-    command = _papermill(ON_ONE_SET[page.notebook], {"dataset": "compas", "scale": "quick"})
+    command = _papermill(
+        CHAPTERS[page.notebook].on_one_set, {"dataset": "compas", "scale": "quick"}
+    )
     return (
         f"{said} To try its study on one data set, run {command}, with any benchmark set or "
         "[your own card](../manual/studies.md#a-card) in place of `compas`. Without the scale, "

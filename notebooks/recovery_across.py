@@ -165,8 +165,9 @@ table(
 # %% tags=["remove-input"]
 held_out = shifts.drop(first_four.index)
 parts = {"the first four": first_four, "the two ACS sets": held_out}
+leads = pd.concat({words: relabel.leads(own) for words, own in parts.items()}, names=["data"])
 table(
-    pd.concat({words: relabel.leads(own) for words, own in parts.items()}, names=["data"]),
+    leads.map(relabel.with_reach),
     """By how many points each rival ends further from the clean model's gap than relabelling does,
     and by how many it is less accurate. Each mean has its 95% interval.""",
 )

@@ -13,8 +13,9 @@ from compendium.analysis.names import code, join, name, runs
 from compendium.analysis.own import gaps_of
 from compendium.analysis.stored import remembered
 from compendium.analysis.thesis import GAPS, MARGIN, baseline, effects
+from compendium.analysis.verdicts import ALPHA, NOT_RUN
 from fairmut.auditing.report.notation import number
-from fairmut.intervals import t_interval
+from fairmut.intervals import Interval, t_interval
 from fairmut.metrics import ratio
 from fairmut.studies import Results
 from fairmut.studies.protocols import blind
@@ -25,6 +26,11 @@ OVERLAP = 0.2 / 0.8
 GAINS = ["mutation", "observed", "seeds", "placebo", "placebo_95", "fresh_seeds", "fresh_splits"]
 WINNER = [*GAINS, "low", "high", "low_corrected", "accuracy", "accuracy_low", "column"]
 WINNER += ["beyond_chance", "keeps_gain"]
+
+
+def over_splits(values: pd.Series, alpha: float = ALPHA) -> Interval:
+    """The mean of a value by split, with the interval that allows for the splits' overlap."""
+    return NOT_RUN if values.empty else t_interval(values, alpha=alpha, overlap=OVERLAP)
 
 
 def floor(mutation: Results, noise: Results) -> pd.DataFrame:
@@ -123,9 +129,9 @@ def _winner(own: pd.DataFrame, others: pd.DataFrame, gap: str) -> dict[str, obje
         "fresh_splits": mean,
         "low": low,
         "high": high,
-        "low_corrected": t_interval(kept, alpha=0.05, overlap=OVERLAP).low,
+        "low_corrected": over_splits(kept).low,
         "accuracy": best["accuracy"] - usual["accuracy"],
-        "accuracy_low": t_interval(accuracy_gained, alpha=0.05, overlap=OVERLAP).low,
+        "accuracy_low": over_splits(accuracy_gained).low,
     }
     return {
         "mutation": f"{name(best['operator'])} {best['column']} {best['rate']:.0%}",

@@ -12,7 +12,7 @@ from compendium.analysis.names import code, join, name
 from compendium.analysis.stored import Stored, remembered
 from compendium.analysis.verdicts import ALPHA, NOT_RUN, Bound, Case, Claim, Effect
 from fairmut.datasets import CATALOGUE
-from fairmut.intervals import Interval, t_interval
+from fairmut.intervals import Interval
 from fairmut.studies import Results
 from fairmut.studies.planning import Folder
 from fairmut.studies.protocols import blind
@@ -119,7 +119,7 @@ def fairer(stored: Stored, datasets: Sequence[str]) -> Claim:
     cases = {}
     for label, (dataset, learner, gap) in _cases(datasets).items():
         cases[label] = Effect(
-            _over_splits(_best_again(stored, dataset, learner, gap)["gain"]),
+            chance.over_splits(_best_again(stored, dataset, learner, gap)["gain"]),
             claimed=_published_gain(8, dataset, learner, gap),
             rounding=ROUNDING,
             beats_chance=bool(beyond_chance.get((dataset, learner, gap), False)),
@@ -129,7 +129,7 @@ def fairer(stored: Stored, datasets: Sequence[str]) -> Claim:
 
 def at_no_cost(stored: Stored, datasets: Sequence[str]) -> Claim:
     cases = {
-        label: Bound(_over_splits(_best_again(stored, *key)["accuracy_lost"]), SMALL_LOSS)
+        label: Bound(chance.over_splits(_best_again(stored, *key)["accuracy_lost"]), SMALL_LOSS)
         for label, key in _cases(datasets).items()
     }
     return Claim("RQ1.1", f"The best changes cost at most {SMALL_LOSS} points of accuracy", cases)
@@ -171,9 +171,9 @@ def least_defeat(gains: Mapping[str, pd.DataFrame]) -> Interval:
         alpha = ALPHA / len(rivals)
         defeats = []
         for table, rival in rivals:
-            mean, low, high = _over_splits(table[rival] - table[learner], alpha)
+            mean, low, high = chance.over_splits(table[rival] - table[learner], alpha)
             # A rival that merely does less harm has not gained more.
-            own_gain = _over_splits(table[rival], alpha)
+            own_gain = chance.over_splits(table[rival], alpha)
             defeats.append((mean, min(low, own_gain.low), high))
         worst_defeats.append(np.max(defeats, axis=0))
     return Interval(*np.min(worst_defeats, axis=0))
@@ -236,12 +236,6 @@ def _published_gain(table: int, dataset: str, learner: str, gap: str) -> float |
     return round(-100 * float(published.thesis(table, dataset)[learner, statistic, gap]))
 
 
-def _over_splits(values: pd.Series, alpha: float = ALPHA) -> Interval:
-    if values.empty:
-        return NOT_RUN
-    return t_interval(values, alpha=alpha, overlap=chance.OVERLAP)
-
-
 def _ratio_of_deviations(first: pd.Series, second: pd.Series) -> Interval:
     """With the interval of the F test."""
     upper, lower = stats.f.ppf([1 - ALPHA / 2, ALPHA / 2], first.count() - 1, second.count() - 1)
@@ -254,7 +248,7 @@ def _narrowing(stored: Stored, dataset: str, learner: str, gap: str) -> Interval
     coarse = learners.sound(stored["noise", dataset].of(experiment="coarse", learner=learner))
     if learner not in thesis.finished(coarse):
         return NOT_RUN
-    return _over_splits(-100 * chance.paired_change(coarse, [gap])[gap])
+    return chance.over_splits(-100 * chance.paired_change(coarse, [gap])[gap])
 
 
 def _best_again(stored: Stored, dataset: str, learner: str, gap: str) -> pd.DataFrame:

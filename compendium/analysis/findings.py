@@ -217,7 +217,7 @@ def on_wrong_labels(stored: Stored) -> str:
     distance = relabel.by_method(held_out, "dataset").loc["logistic"].mean(axis="columns")
     biased, relabelled = (distance[relabel.METHODS[key]] for key in ("none", "relabel"))
     erring = relabel.with_errors(held_out).at[("logistic", relabel.METHODS["relabel"]), "10% wrong"]
-    leads = relabel.leads(held_out)
+    leads = relabel.leads(held_out).map(relabel.with_reach)
     alone, accuracy = leads.loc["logistic", relabel.METHODS["alone"]]
     closed, _ = leads.loc["boosting", relabel.METHODS["gap"]]
     return (

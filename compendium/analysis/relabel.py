@@ -8,13 +8,15 @@ import pandas as pd
 from scipy import stats
 
 from compendium.analysis.names import name
-from fairmut import intervals, metrics
+from fairmut import metrics
 from fairmut.auditing.report.notation import number
 from fairmut.data.groups import unpack
+from fairmut.intervals import Interval, overlap, t_interval
 from fairmut.studies import Results
 from fairmut.studies.protocols import recovery, relabel
 from fairmut.studies.protocols.guided import TEST_SIZE
 
+OVERLAP = overlap(TEST_SIZE)
 FIRST_FOUR = recovery.STUDY.datasets
 METHODS = {
     "none": "No repair",
@@ -102,12 +104,13 @@ def leads(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows).T.rename_axis(["learner", "rival"])
 
 
-def _over_sets(values: pd.Series) -> str:
+def _over_sets(values: pd.Series) -> Interval:
     sets = values.groupby("dataset")
-    variances = sets.var() * (1 / sets.count() + intervals.overlap(TEST_SIZE))
+    variances = sets.var() * (1 / sets.count() + OVERLAP)
     degrees = variances.sum() ** 2 / (variances**2 / (sets.count() - 1)).sum()  # by Welch
     reach = stats.t.ppf(0.975, degrees) * np.sqrt(variances.sum()) / sets.ngroups
-    return f"{number(sets.mean().mean(), '.1f')} ± {reach:.1f}"
+    mean = sets.mean().mean()
+    return Interval(mean, mean - reach, mean + reach)
 
 
 def with_errors(table: pd.DataFrame) -> pd.DataFrame:
@@ -139,11 +142,13 @@ def student_table(runs: pd.DataFrame, rows: Mapping[tuple[str, str, int], str]) 
         for condition, words in rows.items():
             own = runs[(runs[CONDITION] == (learner, *condition)).all(axis="columns")]
             if len(own):
-                cells = {heading: _with_reach(own[key]) for key, heading in headings.items()}
-                found[name(learner), words] = cells
+                found[name(learner), words] = {
+                    heading: with_reach(t_interval(own[key], alpha=0.05, overlap=OVERLAP))
+                    for key, heading in headings.items()
+                }
     return pd.DataFrame(found).T.rename_axis(["learner", "trained on"])
 
 
-def _with_reach(values: pd.Series) -> str:
-    mean, _, high = intervals.t_interval(values, alpha=0.05, overlap=intervals.overlap(TEST_SIZE))
+def with_reach(interval: Interval) -> str:
+    mean, _, high = interval
     return number(mean) if np.isnan(mean) else f"{number(mean, '.1f')} ± {high - mean:.1f}"

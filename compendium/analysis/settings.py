@@ -7,8 +7,7 @@ import pandas as pd
 from compendium.analysis import chance
 from compendium.analysis.names import name
 from compendium.analysis.thesis import GAPS
-from compendium.analysis.verdicts import ALPHA, NOT_RUN, Bound, Claim
-from fairmut.intervals import t_interval
+from compendium.analysis.verdicts import NOT_RUN, Bound, Claim
 from fairmut.studies.planning import Folder, results_folder
 from fairmut.studies.protocols.thesis import DATASETS
 
@@ -38,9 +37,7 @@ def claim(by_dataset: dict[str, pd.DataFrame]) -> Claim:
         shortfall = NOT_RUN
         if dataset in found:
             own = found[dataset][gap]
-            shortfall = t_interval(
-                own[default] / 2 - own[other], alpha=ALPHA, overlap=chance.OVERLAP
-            )
+            shortfall = chance.over_splits(own[default] / 2 - own[other])
         cases[f"{name(dataset)} {other} {name(gap)}"] = Bound(shortfall, 0)
     text = "With other regularisation or depth, the gaps move at least half as much"
     return Claim("a guess in chapter 6", text, cases)

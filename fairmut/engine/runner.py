@@ -64,7 +64,7 @@ class Workers(ExitStack):
         attempt = functools.partial(_attempt, config=sklearn.get_config())
         outcomes = self._dispatch(attempt, jobs, until, self.cut_off)
         if progress and not sys.stderr.isatty():  # a log gets this line in place of a bar
-            print(f"{progress}: {len(jobs):,} models to train.", file=sys.stderr, flush=True)
+            print(f"{progress}: {len(jobs):,} model(s) to train.", file=sys.stderr, flush=True)
         yield from tqdm(outcomes, progress, len(jobs), disable=None if progress else True)
 
     @functools.cached_property

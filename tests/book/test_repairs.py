@@ -1,7 +1,6 @@
 """What the chapters on repairs compute, on runs worked by hand; and what their prose claims."""
 
 from dataclasses import replace
-from operator import gt
 
 import numpy as np
 import pandas as pd
@@ -200,9 +199,7 @@ def test_the_prose_on_rechecked_labels_holds_for_the_stored_runs():
     assert [(far["relabel", rows] > far["gap", 0]).sum() for rows in (50, 200)] == [3, 0]
 
     held_out = shifts.drop(first_four.index)
-    is_clear = relabel.leads(held_out).map(
-        lambda text: gt(*map(float, text.replace("−", "-").split(" ± ")))
-    )
+    is_clear = relabel.leads(held_out).map(lambda lead: lead.low > 0)
     assert is_clear["further off"].tolist() == [False, True, False, False, False, False]
     assert is_clear["less accurate"].xs("Train on those rows alone", level="rival").all()
     for own in (first_four, held_out):
@@ -238,5 +235,6 @@ def test_a_lead_on_one_set_has_the_corrected_interval():
     far = runs.pivot(index="split", columns="method", values="distance")
     lead = far["alone"] - far["relabel"]
     plain = stats.ttest_1samp(lead, 0).confidence_interval().high - lead.mean()
-    expected = f"{lead.mean():.1f} ± {plain * (1 + 10 * 0.3 / 0.7) ** 0.5:.1f}"
-    assert relabel.leads(shifts).iloc[0, 0] == expected
+    reach = plain * (1 + 10 * 0.3 / 0.7) ** 0.5
+    expected = lead.mean() + np.array([0, -reach, reach])
+    assert relabel.leads(shifts).iloc[0, 0] == pytest.approx(expected)

@@ -117,5 +117,4 @@ def test_a_chapters_command_runs_a_study_of_that_chapter(chapter):
     source = (ROOT / re.search(r"notebooks/\w+", command)[0]).with_suffix(".py").read_text()
     trained = [line for line in source.splitlines() if "compute=False" not in line]
     (study,) = set(re.findall(r'reproduce[( ]"?(\w+)', " ".join(trained))) - {"blind"}
-    expected = {"recovery_across": "relabel"}.get(chapter, next(iter(takeaway.CHAPTERS[chapter])))
-    assert study == expected
+    assert study == next(iter(takeaway.CHAPTERS[chapter].studies))

@@ -62,7 +62,7 @@ def test_a_rerun_trains_only_what_is_missing_or_changed(tmp_path, capsys):
 
     def trained(mutants, learners=LEARNERS, splits=2):
         designed(mutants, learners, splits=splits, results=tmp_path)
-        return sum(map(int, re.findall(r"(\d+) models to train", capsys.readouterr().err)))
+        return sum(map(int, re.findall(r"(\d+) model\(s\) to train", capsys.readouterr().err)))
 
     assert trained({"a": BIAS, "b": flipping(0.1)}) == 6
     assert trained({"a": BIAS, "b": flipping(0.1)}) == 0
@@ -159,7 +159,7 @@ def test_an_own_operator_stands_beside_the_thesiss_and_retrains_when_it_changes(
     mine.write_text(mine.read_text().replace(".mode()[0]", ".max()"))
     del sys.modules["mine"]
     second = studies.reproduce("blind", "compas", **own).table
-    assert "10 models to train" in capsys.readouterr().err
+    assert "10 model(s) to train" in capsys.readouterr().err
     assert second["changed"].sum() != first["changed"].sum()
 
 

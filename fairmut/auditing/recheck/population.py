@@ -135,9 +135,10 @@ class Population:
         # A sample has rows of every stratum. With a later `by`, that holds for each side's.
         by_side = np.eye(2)[self.side_of_group].T
         lacks_a_part = ((by_side @ self.total() > 0) & (by_side @ self.total(drawn) == 0)).any()
-        for seed in range(0 if lacks_a_part else SEEDS):
-            if (drawn == self._lowest(wanted, seed)).all():
-                return seed
+        if not lacks_a_part:
+            for seed in range(SEEDS):
+                if (drawn == self._lowest(wanted, seed)).all():
+                    return seed
         raise InputError(
             "The rechecked rows are no sample that fairmut drew from this table. Either rows were "
             "added or deleted, or the table has changed since. Give back every drawn row, blank "
