@@ -240,9 +240,10 @@ def _announce(plan: Plan, seconds: float, checkpoints: tuple[int, ...]) -> None:
     shortest, longest = (fits * seconds / processes for fits in (fewest, most))
     span = " to ".join(dict.fromkeys(map(forecast.duration, [shortest, longest])))
     where = "" if plan.options.scheduler else f" in {processes} process(es)"
+    count = " to ".join(dict.fromkeys(f"{fits:,}" for fits in (fewest, most)))
     advice = " --max-minutes sets a limit." if longest > forecast.LONG else ""
     print(
-        f"One fit takes about {seconds:.2g} s. The audit needs {fewest:,} to {most:,} fits, "
+        f"One fit takes about {seconds:.2g} s. The audit needs {count} fits, "
         f"which may take {span}{where}.{advice}",
         file=sys.stderr,
     )

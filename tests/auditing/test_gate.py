@@ -96,6 +96,18 @@ def test_the_tolerated_rate_is_tried(data):
     assert (result.table["rate"].tolist(), result.passed) == ([0.3, 0.9], False)
 
 
+@pytest.mark.parametrize("first", [None, lambda data, seed: data, operators.DropColumn("age")])
+def test_a_function_has_no_rate_and_is_always_tolerated_also_in_a_chain(data, first, few_repeats):
+    def bias(data, seed):
+        return operators.LabelFlip(rate=0.9, group="unprivileged", label="favourable")(data)
+
+    bias.rate = 0.9
+    faults = {"own": operators.Chain((first, bias)) if first else bias, "control": "row_order"}
+    result = audit(data, faults=faults, limit=0.5, tolerate=0.01)
+    assert result.table["rate"].isna().sum() == 1
+    assert result.table["within_limit"].tolist()[0] is False
+
+
 def test_a_gate_with_no_fault_left_is_refused(data):
     hide = ["skill", "age", "children"]
     with pytest.raises(ValueError, match="No fault can be tried"):

@@ -30,13 +30,18 @@ class Mutant:
 
     @property
     def rate(self) -> float | None:
+        """None for a function, and for a chain that has one and no rate to vary."""
+        steps = [step for step, _ in steps_of(self.operator, 0)]
+        operators = [step for step in steps if isinstance(step, op.Operator)]
+        if len(operators) < len(steps) and not any(own.has_a_rate for own in operators):
+            return None
         return getattr(self.operator, "rate", None)
 
     @property
     def key(self) -> dict[str, Any]:
         """The columns that name its rows in a table."""
-        fields = ("column", "group", "label", "rate")
-        return {"fault": self.fault} | {name: getattr(self.operator, name, None) for name in fields}
+        aims = {name: getattr(self.operator, name, None) for name in ("column", "group", "label")}
+        return {"fault": self.fault, **aims, "rate": self.rate}
 
     @property
     def lacks_column(self) -> bool:

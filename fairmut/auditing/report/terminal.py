@@ -34,7 +34,7 @@ def summary(result: AuditTables) -> str:
         *(f"Found in the data: {evidence(own)}." for own in result.evidence.itertuples()),
     ]
     remarks = [f"- {words.leading(text)}" for text in texts if text]
-    return fitted([*top, "", *_gaps(result, words)], remarks, result._invocation)
+    return fitted([*top, *_gaps(result, words)], remarks, result._invocation)
 
 
 def _on_the_faults(result: AuditTables) -> Iterator[str]:
@@ -98,7 +98,7 @@ def _gaps(result: AuditTables, words: Words) -> list[str]:
     ]
     others = len(result._gated) - len(rows)
     rest = [f"  … and {counted(others, 'other group')}"] if others else []
-    return [f"{plots.title(result)} (95% interval):", *aligned(rows), *rest]
+    return ["", f"{plots.title(result)} (95% interval):", *aligned(rows), *rest]
 
 
 def aligned(rows: list[list[str]]) -> list[str]:
