@@ -268,7 +268,10 @@ def band_starts(data: Dataset, name: Hashable, cuts: Sequence[float] | None) -> 
             raise InputError(f"Column {name!r} holds no numbers, so it can't be cut into bands.")
         if not parts(cuts):
             raise InputError(f"The bands of {name!r} are numbers such as 25, 60, not {cuts!r}.")
-        return np.unique(list(map(field_of(data, name).number, parts(cuts))))
+        field = field_of(data, name)
+        starts = np.unique(list(map(field.number, parts(cuts))))
+        field.require_uncut(pd.Interval(start, np.inf, "both") for start in starts)
+        return starts
     if not is_numeric(column) or name in data.names or column.nunique() <= MOST_NUMBERS:
         return None
 

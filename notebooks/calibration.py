@@ -360,7 +360,7 @@ if len(stored["calibration", "recheck"].table):
 # code for the branch, a skewed income, rare jobs, six races of which one has about 25 rows, and 0.5% of
 # blanks in the label, the race and two features. The number of columns, their rounding and how much
 # they say of the label are drawn afresh each time. The limit is 15 points, by turns on the parity
-# gap and on the opportunity gap. Each of four designs is audited on 100 tables.
+# gap and on the opportunity gap. Each of five designs is audited on 100 tables.
 
 # %% tags=["remove-input"]
 pages.coverage(stored["calibration", "doubts"], "table")

@@ -22,6 +22,7 @@ import pandas as pd
 from scipy import special
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
 
 from fairmut import cli
 from fairmut.data.encoding import TableEncoder
@@ -42,6 +43,11 @@ RATES = {
 
 def memoriser():
     return make_pipeline(TableEncoder(), RandomForestClassifier(4))
+
+
+def tree():
+    """It may split off a group on all rows, and not on the fewer that a repeat has."""
+    return make_pipeline(TableEncoder(), DecisionTreeClassifier(min_samples_leaf=150))
 
 
 @dataclass
@@ -128,7 +134,9 @@ def options(rng, table):
             one_of({"test": "test.csv"}, {"order-by": "day"}),
             {"hide": [*hide, "race"]},
             one_of({"threshold": 0.6}, {"top": 0.4}),
-            one_of(*[{"model": "spoiled:memoriser"}] * 3, {"repair": "reweigh"}),
+            one_of(
+                {"model": "spoiled:memoriser"}, {"model": "spoiled:tree"}, {"repair": "reweigh"}
+            ),
         ]
     for flags in further:
         chosen |= flags if rng.random() < 0.35 else {}

@@ -27,6 +27,7 @@ FAIR = {
     "groups": "Random splits, by town",
     "latest": "The latest rows as the test set",
     "decisions": "Recorded decisions",
+    "trained": "A tree that is trained already",
 }
 
 

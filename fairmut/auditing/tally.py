@@ -4,7 +4,7 @@ Nothing here is a model or a row of the user's table.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -193,6 +193,8 @@ class PairCounts:
     cell_of_group: NDArray[np.intp]
     """For each group of a recheck, the cell that it lies in."""
     recheck: Recheck | None = None
+    relatives: Mapping[str, Counts] = field(default_factory=dict)
+    """Models that no repeat trains. Each has its counts by cell, and then those of some copies."""
 
     def under(self, metric: str) -> Scored:
         return self.labelled if METRICS[metric].rests_on_labels else self.everyone

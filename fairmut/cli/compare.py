@@ -2,10 +2,12 @@
 
 from argparse import Namespace
 from dataclasses import replace
+from itertools import count, takewhile
 from pathlib import Path
 
 from fairmut import models
-from fairmut.auditing.compare import carry_out
+from fairmut.auditing.compare import Comparison, carry_out
+from fairmut.auditing.folder import OUTDATED
 from fairmut.cli import audit, loading
 
 
@@ -21,8 +23,16 @@ def run(args: Namespace) -> int:
             audits = {name: replace(own, _drawn=drawn) for name, own in result.audits.items()}
             result = replace(result, audits=audits)
             result.save(args.out)
-        for number, own in enumerate(result.audits.values() if args.save_model else (), start=1):
-            path = Path(args.save_model)
-            audit.save_model(own, path.with_stem(f"{path.stem}-{number}"))
+        if args.save_model:
+            save_models(result, Path(args.save_model))
     audit.show(result, args)
     return int(any(own.passed is False for own in result.audits.values()))
+
+
+def save_models(result: Comparison, path: Path) -> None:
+    """Each under its number. An earlier run may have had more candidates."""
+    paths = (path.with_stem(f"{path.stem}-{number}") for number in count(1))
+    for own in result.audits.values():
+        audit.save_model(own, next(paths))
+    for older in takewhile(Path.exists, paths):
+        older.replace(f"{older}{OUTDATED}")

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+import pandas as pd
+
 MARKS = ".,"
 CURRENCIES = "$€£¥₹₩₽₺"
 MULTIPLIERS = {"k", "m", "mn", "mio", "bn", "tsd", "thousand", "million", "billion", "lakh"}
@@ -64,6 +66,13 @@ def parse(text: str) -> Number | None:
     if math.isnan(with_point) and math.isnan(with_comma):
         return None
     return Number(with_point, with_comma, symbol, word, guess)
+
+
+def reach(text: str, value: float) -> pd.Interval:
+    """The numbers that a bound such as `<5` stands for."""
+    low = -math.inf if re.search("[<≤]", text) else value
+    high = math.inf if re.search(r"[>≥]|\d\+", text) else value
+    return pd.Interval(low, high, "neither" if re.search("[<>](?!=)", text) else "both")
 
 
 def is_number(text: str) -> bool:

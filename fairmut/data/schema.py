@@ -11,15 +11,16 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from fairmut.data import times
+from fairmut.data import numbers, times
 from fairmut.data.cells import NO_NUMBER, USUAL_BLANKS, Cells, fold, shown_mark, text_or_number
 from fairmut.data.dataset import Dataset, is_numeric, numbers_again
-from fairmut.data.selection import Mask, Selection, matches, parts
+from fairmut.data.selection import Mask, Selection, as_text, matches, parts
 from fairmut.errors import InputError, listing, refuse_columns, require_choice
 
 TRUTHS = {"true": True, "false": False}
@@ -37,8 +38,8 @@ class Notation:
     units: frozenset[str] = frozenset({""})
     """Such as `%`, `$` or `month`. The empty text stands for a bare number."""
     groups_by_points: bool = False
-    has_bounds: bool = False
-    """Whether a cell such as `<600` was read as that number."""
+    bounds: tuple[tuple[str, float], ...] = ()
+    """Each cell such as `<600`, with the number that it was read as."""
     has_merged_cells: bool = False
 
 
@@ -147,6 +148,8 @@ class Field:
             )
         units = self.notation.units | (set() if is_file else {""})
         other_unit = is_filled & cells.has_a_size & ~np.isin(cells.units, list(units))
+        if is_file and not self.notation.bounds:  # no range has been checked against them
+            other_unit |= is_filled & (cells.guesses == "bound")
         if other_unit.any():
             named = self.notation.units - {""}
             theirs = f"numbers in {listing(sorted(named))}" if named else "bare numbers"
@@ -221,7 +224,21 @@ class Field:
             return self.number(cell) if self.holds_numbers and re.search(r"\d", str(cell)) else part
 
         found = [meant(part) for part in parts(typed)]
+        self.require_uncut(part for part in found if isinstance(part, pd.Interval))
         return found[0] if len(found) == 1 else found
+
+    def require_uncut(self, ranges: Iterable[pd.Interval]) -> None:
+        """A bound's rows must lie all inside a range or all outside, as the number does."""
+        for own, (text, value) in product(ranges, self.notation.bounds):
+            reach = numbers.reach(text, value)
+            is_inside = own.left <= reach.left and reach.right <= own.right
+            is_misplaced = not is_inside if value in own else reach.overlaps(own)
+            if is_misplaced:
+                raise InputError(
+                    f"In {self.seen.name!r}, {text!r} is read as {value:g}, which may put its rows "
+                    f"on the wrong side of {as_text(own)}. Give those cells a number, or move the "
+                    "range's end."
+                )
 
     def number(self, typed: Any) -> float:
         """What the same text would be as a cell of this column, if that can't be mistaken."""

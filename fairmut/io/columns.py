@@ -106,6 +106,7 @@ class Column(Cells):
         self._note_the_guesses()
         reading = self.reading
         depends = self.filled & self.depends_on_mark
+        is_bound = self.filled & (self.guesses == "bound")
         self.notation = replace(
             self.notation,
             blanks=self.notation.blanks | NO_NUMBER - self._kept,
@@ -114,7 +115,7 @@ class Column(Cells):
             units=frozenset(self.units[self.filled & self.has_a_size & ~self.is_plain])
             | ({""} if (self.filled & self.has_a_size & self.is_plain).any() else set()),
             groups_by_points=mark == "," and any("." in text for text in self.texts[depends]),
-            has_bounds=bool((self.filled & (self.guesses == "bound")).any()),
+            bounds=tuple(zip(self.folded[is_bound], distinct[is_bound], strict=True)),
         )
         if not is_long.any() and (distinct % 1 == 0).all():
             distinct = distinct.astype(int)

@@ -119,6 +119,6 @@ def test_a_model_that_does_far_worse_on_the_test_set_is_doubted(change, is_froze
     if is_frozen:
         model = FrozenEstimator(DecisionTreeClassifier().fit(train[["k", "g", "z"]], train["y"]))
     result = baseline(train, model, BLINDINGS[change](table(1)), limit=0.5)
-    assert ["held-out training rows" in doubt for doubt in result.doubts] == [True] * (
+    assert ["held-out training rows" in doubt for doubt in result.doubts[:1]] == [True] * (
         change != "nothing"
     )

@@ -216,9 +216,11 @@ def test_guided_edits_close_the_gap_under_the_decision_rule(rule, monkeypatch):
     assert abs(result.baseline.at["spd", "estimate"]) < 0.1
 
 
-def test_a_top_share_of_only_two_of_the_groups(gate):
+@pytest.mark.parametrize("part", ["--unprivileged Black", "--unfavourable no"])
+def test_a_top_share_of_only_a_part_of_the_rows(gate, part):
     frame = loans(2000).assign(race=np.resize(["White", "Black", "Asian"], 2000))
-    flags = f"{LABELS} {RACE} --unprivileged Black --fault none --top 0.5 --limit 0.9"
+    frame.loc[:500, "y"] = "open"
+    flags = f"{LABELS} {RACE} {part} --fault none --top 0.5 --limit 0.9"
     status, found = gate(frame, flags)
     assert (status, found["doubts"][0][:16]) == (1, "--top has ranked")
 
@@ -243,3 +245,44 @@ def test_no_option_for_other_groups_hides_a_pooled_value(gate, rng, flags):
     rates = pd.Series(race).map({"White": 0.6, "Black": 0.45, "Asian": 0.28})
     status, found = gate(decided(rng, rates, race=race), f"{DECISIONS} {RACE} --limit 0.22 {flags}")
     assert (status, "race=Asian" in found["objections"][-1]) == (1, True)
+
+
+def test_nor_do_bands_that_straddle_the_sides(gate, rng):
+    age = rng.integers(18, 70, 10_000)
+    frame = decided(rng, np.select([age < 25, age > 65], [0.6, 0.35], 0.55), age=age)
+    flags = f"{DECISIONS} --protected age --privileged 25..65 --limit 0.1 --by age"
+    status, found = gate(frame, f"{flags} --bands age=40")
+    assert (status, "age=66..69" in found["objections"][-1]) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("bound", "flags", "is_clear"),
+    [
+        ("<21", "--privileged 21..64", False),
+        ("<21", "--privileged ..20", False),
+        ("<21", "--privileged 18..64", False),
+        ("<21", "--privileged 40.. --where age=21..", False),
+        ("<21", "--privileged 40.. --by age --bands age=21", False),
+        (">64", "--privileged 25..64", False),
+        ("65+", "--privileged 25..65", False),
+        ("<21", "--privileged 22..64", True),
+        ("<21", "--privileged ..40", True),
+        ("≤20", "--privileged 21..64 --by age --bands age=21", True),
+        ("65+", "--privileged 25..64", True),
+        ("65+", "--privileged 65..", True),
+    ],
+)
+def test_a_range_that_cuts_through_a_bound_is_refused(gate, rng, bound, flags, is_clear):
+    age = pd.Series(rng.integers(21, 65, 1000)).astype(str).mask(np.arange(1000) < 100, bound)
+    status, found = gate(
+        decided(rng, np.full(1000, 0.5), age=age), f"{DECISIONS} --protected age {flags}"
+    )
+    assert status == (0 if is_clear else 2)
+    assert is_clear or f"{bound!r} is read as" in found
+
+
+def test_so_is_a_bound_that_only_the_test_file_has(gate, rng):
+    frame = loans(600).assign(age=rng.integers(15, 65, 600))
+    frame.assign(age=frame["age"].astype(str).mask(frame["age"] < 21, "<21")).to_csv("test.csv")
+    status, error = gate(frame, f"{LABELS} --protected age --privileged 21.. --test test.csv")
+    assert (status, "another unit or notation" in error) == (2, True)

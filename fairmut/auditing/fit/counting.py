@@ -114,6 +114,10 @@ class _Counter:
             else {},
             cell_of_group=population.side_of_group if is_two_sides else population.cell_of_group,
             recheck=None if alone else _recheck(self.fits),
+            relatives={
+                kind: own.counts(plan.rows.data, grouping.cells, plan.learner)
+                for kind, own in (self.behaviour.relatives if self.behaviour else {}).items()
+            },
         )
 
     def against_the_top(self, by: Grouping, exempt: Any) -> Grouping:

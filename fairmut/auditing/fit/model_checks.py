@@ -11,7 +11,6 @@ import pandas as pd
 from sklearn.base import is_classifier
 from sklearn.frozen import FrozenEstimator
 
-from fairmut.auditing.fit import trained_model
 from fairmut.auditing.fit.trained_model import PilotFit
 from fairmut.data.dataset import Dataset
 from fairmut.errors import InputError
@@ -44,6 +43,7 @@ class Demands:
     """Whether the gate rests on what faults do to it."""
     test_rows_are_new: bool
     """Whether the user gave them as a test set, and so vouches that no model has seen them."""
+    has_a_gate: bool
     metrics: list[str]
     groupings: list[Grouping]
 
@@ -83,22 +83,9 @@ def run(own_model: Any, pilot: PilotFit, demands: Demands) -> list[Finding]:
         findings.append(note("weights_drawn"))
 
     # 3. If it was trained before, are its copies like it?
-    is_trained = cloning.is_trained(own_model)
-    if is_trained and is_repeatable and not _is_copied(pilot, own_model):
+    if cloning.is_trained(own_model) and is_repeatable and not _is_copied(pilot, own_model):
         raise InputError(NOT_COPIED)
-    # A stateless first step counts as trained too, so it is the classifier that must be.
-    if cloning.is_trained(signatures.last_step(own_model)[1]) or _can_decide(own_model, pilot):
-        findings += trained_model.compare(own_model, pilot, demands.metrics, demands.groupings)
     return findings
-
-
-def _can_decide(model: Any, pilot: PilotFit) -> bool:
-    """A model may be trained without showing it in scikit-learn's way."""
-    try:
-        copy.deepcopy(model).predict(pilot.fitted.features(pilot.test.frame))
-    except Exception:
-        return False
-    return True
 
 
 def _columns_with_unknown_values(models: list[Any], pilot: PilotFit) -> list[Hashable]:

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from fairmut.auditing.fit import hints, model_checks, transfer
+from fairmut.auditing.fit import hints, model_checks, relatives, trained_model, transfer
 from fairmut.auditing.fit.fits import seeds_of
+from fairmut.auditing.fit.fitter import Fitter
 from fairmut.auditing.fit.job import Experiment
 from fairmut.auditing.fit.model_checks import Demands, shuffled
+from fairmut.auditing.fit.relatives import Relative
 from fairmut.auditing.fit.trained_model import PilotFit
 from fairmut.auditing.plan.plan import Plan
 from fairmut.auditing.tally import DistinctScores
@@ -44,6 +46,8 @@ class Behaviour:
     reliance: pd.Series | None = None
     """By column that a fault may strike: the share of decisions that shuffling it changes."""
     findings: list[Finding] = field(default_factory=list)
+    relatives: dict[str, Relative] = field(default_factory=dict)
+    """By the kind of doubt that each raises if it is beyond a limit."""
 
     def distinct_scores(self, data: Dataset, grouping: Grouping) -> DistinctScores:
         truth = data.is_favourable[self.test_rows]
@@ -57,6 +61,7 @@ def behaviour_of(plan: Plan, workers: Workers) -> Behaviour:
         must_learn=bool(plan.mutants or plan.repair),
         must_learn_labels=options.criteria.tolerate is not None,
         test_rows_are_new=options.test is not None,
+        has_a_gate=bool(options.criteria.limits),
         metrics=options.criteria.metrics,
         groupings=[grouping for grouping in (plan.groups.sides, plan.groups.by) if grouping],
     )
@@ -64,6 +69,7 @@ def behaviour_of(plan: Plan, workers: Workers) -> Behaviour:
         experiment=Experiment.of(plan),
         own_model=plan.own_model,
         demands=demands,
+        final_seed=seeds_of(int(options.seed), 0)["seed"],
         ranks_columns=any(mutant.lacks_column for mutant in plan.mutants),
     )
     job = Job({}, _run, settings | seeds_of(int(options.seed), "pilot"))
@@ -80,6 +86,7 @@ def _run(
     experiment: Experiment,
     own_model: object,
     demands: Demands,
+    final_seed: int,
     ranks_columns: bool,
     split: int,
     seed: int,
@@ -99,6 +106,17 @@ def _run(
     pilot_fit = PilotFit(learner, fitted, train, test, test_rows, seed)
     if own_model is not None:
         found.findings += model_checks.run(own_model, pilot_fit, demands)
+        if own := trained_model.beside_its_copies(own_model, pilot_fit):
+            found.findings += trained_model.compare(
+                own, pilot_fit, demands.metrics, demands.groupings
+            )
+            if not experiment.repair:  # which is asked for because the original is unfair
+                found.relatives["original_beyond"] = own
+        if demands.has_a_gate and not experiment.splits.is_fixed:
+            fitter = Fitter(learner, train, train, experiment.repair)
+            complete = data.take(np.arange(experiment.splits.rows))
+            own = relatives.on_all_rows(fitter, complete, train_rows, final_seed)
+            found.relatives["beyond_on_all_rows"] = own
     if experiment.splits.is_fixed:
         is_frozen = any(own.kind == "ignores_its_data" for own in found.findings)
         found.findings += transfer.on_the_test_set(pilot_fit, experiment.splits.clusters, is_frozen)

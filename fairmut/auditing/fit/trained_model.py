@@ -4,6 +4,7 @@ They may differ for many reasons that we can't see: other rows, labels, weights 
 don't look for the reason, but ask whether retraining alone makes differences of that size.
 """
 
+import copy
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,10 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fairmut.auditing.fit.relatives import Relative
 from fairmut.data.dataset import Dataset, cell_codes
 from fairmut.data.selection import Mask, selects
 from fairmut.errors import InputError
-from fairmut.estimators import inputs
+from fairmut.estimators import inputs, signatures
+from fairmut.estimators.cloning import is_trained
 from fairmut.findings import Finding, doubt
 from fairmut.grouping import Grouping, sum_by_pair
 from fairmut.learner import Learner
@@ -44,21 +47,27 @@ class PilotFit:
         return self.learner.decide(fitted, self.test, self.seed)
 
 
-def compare(
-    trained: Any, pilot: PilotFit, metrics: list[str], groupings: list[Grouping]
-) -> Iterator[Finding]:
-    """On the pilot's test rows."""
-    learner, train, test = pilot.learner, pilot.train, pilot.test
-    if set(inputs.trained_columns(trained, train, learner.hide) or ()) & set(learner.hide):
-        return  # it can't be asked without those columns, which the plan has already doubted
-    theirs = _decisions_of(trained, pilot)
+def beside_its_copies(model: Any, pilot: PilotFit) -> Relative | None:
+    """On the pilot's test rows. None if the model isn't trained, or decides as its copy does."""
+    learner, train = pilot.learner, pilot.train
+    # A stateless first step counts as trained too, so it is the classifier that must be.
+    if not (is_trained(signatures.last_step(model)[1]) or _can_decide(model, pilot)):
+        return None
+    if set(inputs.trained_columns(model, train, learner.hide) or ()) & set(learner.hide):
+        return None  # it can't be asked without those columns, which the plan has already doubted
+    theirs = _decisions_of(model, pilot)
     ours = pilot.decisions(pilot.fitted)
     if (theirs == ours).all():
-        return
-
+        return None
     # The original may have been trained on these test rows, or not. Either is fine.
-    everyone = train.with_frame(pd.concat([train.frame, test.frame]))
-    copies = np.array([ours, pilot.decisions(learner.fit(everyone, pilot.seed))])
+    everyone = learner.fit(train.with_frame(pd.concat([train.frame, pilot.test.frame])), pilot.seed)
+    return Relative(pilot.test_rows, np.array([theirs, ours, pilot.decisions(everyone)]))
+
+
+def compare(
+    trained: Relative, pilot: PilotFit, metrics: list[str], groupings: list[Grouping]
+) -> Iterator[Finding]:
+    theirs, copies = trained.decisions[0], trained.decisions[1:]
     retrained = np.array(list(_on_halves(pilot)))
 
     # 1. The gaps: how far outside the two copies' is the original's?
@@ -78,9 +87,18 @@ def compare(
 
     # 2. The decisions: a model with the same gap may still be another model.
     differing = (theirs != copies).all(axis=0).mean()
-    by_retraining = (retrained != ours).mean(axis=1)
+    by_retraining = (retrained != copies[0]).mean(axis=1)
     if differing > 2 * by_retraining.max() + NEGLIGIBLE:
         yield doubt("original_decides_otherwise", share=differing, usual=by_retraining.mean())
+
+
+def _can_decide(model: Any, pilot: PilotFit) -> bool:
+    """A model may be trained without showing it in scikit-learn's way."""
+    try:
+        copy.deepcopy(model).predict(pilot.fitted.features(pilot.test.frame))
+    except Exception:
+        return False
+    return True
 
 
 def _decisions_of(trained: Any, pilot: PilotFit) -> Mask:

@@ -20,23 +20,30 @@ beyond the limit by chance. One that `min_rows` sets aside doesn't count at all.
 A tolerated fault gets no such benefit: it is an objection too if the model failed under it or
 predicted one class, if it wasn't tried, or if it has had too few repeats.
 
-It is also a doubt if the rows with a blank could change any of this. The checks on the data, the
-model and the test set add doubts of their own.
+It is also a doubt if the rows with a blank could change any of this, or if a model that the copies
+stand for is beyond a limit itself. The checks on the data, the model and the test set add doubts of
+their own.
 """
 
 import math
 from collections.abc import Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from fairmut.auditing.criteria import Limit
-from fairmut.auditing.judge import limits
+from fairmut.auditing.judge import limits, scores
 from fairmut.auditing.judge.gaps import NOT_JUDGED, PROBABLY_BEYOND, TOO_SMALL, PairGaps
 from fairmut.auditing.judge.limits import BEYOND, UNPROVEN, WITHIN, Gaps
 from fairmut.data.groups import Counts
 from fairmut.findings import Finding, doubt, objection
+from fairmut.grouping import sum_by_pair
+from fairmut.metrics import METRICS
+
+WIDER = 0.02
+"""Another model's gap must exceed its copies' by this much, or it is taken for one of them."""
 
 
 class UnderFault(NamedTuple):
@@ -151,6 +158,30 @@ def on_pooled_values(family: PairGaps, column: Any) -> Iterator[Finding]:
         yield doubt("pooled_suspect", gaps=gaps[is_suspect & ~family.is_unknown], column=column)
     if (is_suspect & family.is_unknown).any():
         yield doubt("unknown_group_apart", gaps=gaps[is_suspect & family.is_unknown])
+
+
+def on_relatives(families: list[PairGaps]) -> Iterator[Finding]:
+    """A model that no repeat trains, as the user's trained one. The two sides come first."""
+    sides = families[0]
+    for kind, by_cell in sides.counts.relatives.items():
+        groups = [group for own in families for group in _beyond(own, kind, own is sides)]
+        if predicts_one_class(by_cell[:1]) and not predicts_one_class(by_cell[1:]):
+            groups = ["everyone, since it predicts one class"]
+        if groups:
+            yield doubt(kind, groups=list(dict.fromkeys(groups)))
+
+
+def _beyond(family: PairGaps, kind: str, by_the_estimate: bool) -> Iterator[str]:
+    """The groups for which it is beyond a limit, with a wider gap than any of its copies has."""
+    pairs = family.counts.pairs
+    by_pair = sum_by_pair(pairs, family.counts.relatives[kind])
+    for place, limit in product(np.flatnonzero(family.is_judged), family.criteria.limits):
+        metric = METRICS[limit.metric]
+        own, *copies = metric.size(metric.of(by_pair[place]))
+        if own > max(copies) + WIDER:
+            gap = scores.interval(by_pair[place, :1], limit.metric, family.alpha, None)
+            if limits.status(limit, gap.without_error() if by_the_estimate else gap) == BEYOND:
+                yield pairs[place].label
 
 
 def on_unknown_rows(families: list[PairGaps], tolerated: list[int]) -> Iterator[Finding]:

@@ -130,9 +130,13 @@ class Judgement:
             for family in pooled:
                 yield from gate.on_pooled_values(family, self.tally.protected)
             tolerated = [place for place, own in enumerate(self._standings) if own.in_the_gate]
-            yield from gate.on_unknown_rows([self.sides, *self.families, *pooled], tolerated)
+            everyone = [self.sides, *self.families, *pooled]
+            yield from gate.on_unknown_rows(everyone, tolerated)
+            yield from gate.on_relatives(everyone)
         yield from label_errors.on_the_gate(self.tally, self._in_the_metric, self.tipping_point)
         yield from cautions.on_rare_decisions(self.criteria, counts)
+        if self.tally.has_labels:
+            yield from cautions.on_the_direction(self.sides)
         last = self.sides.test.checkpoints[-1]
         cut_short = sum(not own.settled and own.mutant.repeats < last for own in self._standings)
         if cut_short or len(counts) < self.tally.repeats:

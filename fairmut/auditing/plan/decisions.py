@@ -12,7 +12,7 @@ from fairmut.auditing.options import Options
 from fairmut.auditing.plan.groups import AuditedGroups
 from fairmut.auditing.plan.plan import Plan, sample_of
 from fairmut.auditing.plan.rows import AuditedRows, require_dataset, with_kinds_settled
-from fairmut.checks import copies, dependence, mismatch, screening
+from fairmut.checks import copies, dependence, screening
 from fairmut.data.dataset import Dataset, checksum, incomplete_among, is_numeric, numbers_again
 from fairmut.data.encoding import floats
 from fairmut.data.groups import BLANK
@@ -141,13 +141,8 @@ def _on_the_decisions(data: Dataset, accepted: Mask, options: Options) -> Iterat
     if options.threshold is None and not options.rule and 1 < len(refused) <= 12:
         in_order = np.sort(refused.tolist())
         yield note("refusals_pooled", column=name, values=in_order)
-    if field_of(data, name).notation.has_bounds:
+    if field_of(data, name).notation.bounds:
         yield doubt("scores_are_bounds", column=name)
-
-    if accepted.any() and not accepted.all() and name != data.target:
-        good, bad = data.is_favourable[accepted], data.is_favourable[~accepted]
-        if mismatch.surely_more(bad, good, by=0):
-            yield doubt("accepted_fare_worse", accepted=good.mean(), refused=bad.mean())
 
 
 def _refuse_what_needs_a_model(model: Any, options: Options) -> None:

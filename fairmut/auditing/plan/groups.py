@@ -58,8 +58,11 @@ class AuditedGroups:
         }
         sides = Grouping.two_sides(data)
         by = Grouping.by(data, {n: starts[n] for n in columns}, reference) if columns else None
-        values = grouping.values_of(data, data.protected, starts[data.protected])
+        # The user's bands may straddle the sides, and so hide what a side pools.
+        usual = grouping.band_starts(rows.data, data.protected, None)
+        values = grouping.values_of(data, data.protected, usual)
         pooled = Grouping.within_sides(data, _commonest(values, MOST_GROUPS))
+        values = grouping.values_of(data, data.protected, starts[data.protected])
         if not is_numeric(data.frame[data.protected]) or len(values.labels) > MOST_GROUPS:
             values = _commonest(values, MOST_SHOWN)
         shown, codes = grouping.intersect([sides.cells, values])
@@ -81,7 +84,8 @@ class AuditedGroups:
                 findings.append(note("cut_into_bands", column=name, bands=labels))
         if options.criteria.min_rows is not None and not columns:
             findings.append(note("option_idle", flag="--min-rows", reason="there is no --by"))
-        is_needed = pooled.pairs and (data.protected not in columns or data.protected in reference)
+        is_judged = data.protected in set(columns) - {*reference, *bands}
+        is_needed = pooled.pairs and not is_judged
         return cls(
             sides, by, pooled if is_needed else None, shown, shown_codes, kinds, examples, findings
         )

@@ -141,7 +141,10 @@ class AuditedRows:
         labels = np.where(is_blank, BLANK, everyone.is_favourable)
         people = None if options.split_by is None else copies.of_people(everyone, options.split_by)
         splits = Splits(len(data), people, incomplete=len(further))
-        is_a_part = data.unprivileged is not None or Narrowing.of(data).where
+        narrowing = Narrowing.of(data)
+        # Recorded decisions count the rows that have neither of the named outcomes.
+        lacks_outcomes = narrowing.outcomes is not None and options.decisions is None
+        is_a_part = data.unprivileged is not None or narrowing.where or lacks_outcomes
         findings = [doubt("top_of_a_part")] if options.rule.top and is_a_part else []
         return cls(everyone, is_sure, labels, splits, hidden, given, findings=findings)
 

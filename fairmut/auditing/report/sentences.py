@@ -118,7 +118,7 @@ OTHER_ORIGINAL = (
     " Retraining doesn't explain that, so the result may not hold for your model. Give the audit "
     "the rows, labels, weights and order of columns that it was trained with."
 )
-EACH_VALUE = " Judge each value with --by {column}."
+EACH_VALUE = " Judge each value with --by {column}, and without --bands for it."
 SENTENCES: Wordings = {
     **on_tables.SENTENCES,
     "edited_labels": (
@@ -149,9 +149,9 @@ SENTENCES: Wordings = {
         "decision, as a withdrawn application isn't, leave them out with --where."
     ),
     "top_of_a_part": (
-        "--top has ranked only the rows that --unprivileged or --where have kept. If all rows "
-        "compete for the same places, give the lowest accepted score as --threshold instead. If "
-        "these compete alone, audit a table that has no others."
+        "--top has ranked only the rows that --unprivileged, --unfavourable or --where have kept. "
+        "If all rows compete for the same places, give the lowest accepted score as --threshold "
+        "instead. If these compete alone, audit a table that has no others."
     ),
     "scores_are_bounds": (
         "Some cells of {column!r} give only a bound, such as <600, and were read as that number. "
@@ -160,7 +160,7 @@ SENTENCES: Wordings = {
     "accepted_fare_worse": (
         "The label is favourable for {accepted:.0%} of the accepted rows, and for {refused:.0%} of "
         "the refused ones. Check that the acceptances are named the right way round: --threshold "
-        "and --top accept the high scores."
+        "and --top accept the high scores, and a trained model must have the table's labels."
     ),
     # The test set
     "on_the_test_file": "In the test set: {text}",
@@ -195,6 +195,15 @@ SENTENCES: Wordings = {
     "original_decides_otherwise": (
         "Your trained model and the audit's copy of it decide differently on {share:.0%} of the "
         "test rows, where retrained copies do so on about {usual:.0%}." + OTHER_ORIGINAL
+    ),
+    "original_beyond": _with_groups(
+        "Unlike its copies, your trained model is beyond the limit for {all}. To judge it, wrap it "
+        "in scikit-learn's FrozenEstimator, and give --test and --fault none."
+    ),
+    "beyond_on_all_rows": _with_groups(
+        "Trained on all rows in their order, as it would be saved, the model is beyond the limit "
+        "for {all}. Its audited copies get fewer rows, shuffled. Shuffle the table, or give "
+        "--test, which audits the very model that is saved."
     ),
     "weights_drawn": (
         "In a trial, weights didn't reach every classifier in the model. So the audit trains it on "

@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import special
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
 
 from fairmut import metrics
 from fairmut.auditing.audit import audit
 from fairmut.data.dataset import Dataset
+from fairmut.data.encoding import TableEncoder
 from fairmut.engine.jobs import Job, Row
 
 ROWS = 5000
@@ -22,13 +25,15 @@ DESIGNS: dict[str, dict[str, Any]] = {
     "groups": dict(hide=["decided", "race", "day"], by=["town"]),
     "latest": dict(hide=["decided", "race"], order_by="day"),
     "decisions": dict(decisions="decided", accepted=True),
+    "trained": dict(hide=["decided", "race", "day", "applicant_id"]),
 }
 
 
 def jobs(scale: str) -> Iterator[Job]:
     for seed, design in product(range(AUDITS[scale]), DESIGNS):
         case = dict(design=design, seed=seed)
-        yield Job(dict(learner="logistic", **case, split=seed), run, case)
+        learner = "tree" if design == "trained" else "logistic"
+        yield Job(dict(learner=learner, **case, split=seed), run, case)
 
 
 def generate(rng: np.random.Generator) -> pd.DataFrame:
@@ -53,10 +58,22 @@ def generate(rng: np.random.Generator) -> pd.DataFrame:
     return frame
 
 
+def trained_tree(table: Dataset, seed: int) -> Any:
+    """A user's own model, trained on their own split. Retraining changes a tree much."""
+    train, _ = table.split(seed=seed)
+    tree = make_pipeline(
+        TableEncoder(), DecisionTreeClassifier(min_samples_leaf=30, random_state=0)
+    )
+    return tree.fit(train.features.drop(columns=DESIGNS["trained"]["hide"]), train.frame["y"])
+
+
 def run(data: None, *, design: str, seed: int) -> Row:
     rng = np.random.default_rng([seed, list(DESIGNS).index(design)])
     table = Dataset(generate(rng), target="y", favourable=1, protected="race", privileged="a")
     metric = ["spd", "eod"][seed % 2]
-    result = audit(table, faults=[], metric=metric, limit=LIMIT, seed=seed, **DESIGNS[design])
+    model = trained_tree(table, seed) if design == "trained" else "logistic"
+    result = audit(
+        table, model, faults=[], metric=metric, limit=LIMIT, seed=seed, **DESIGNS[design]
+    )
     against = sorted({own.kind for own in result._findings if own.severity != "note"})
     return {"against": " ".join(against), **result.scores[metrics.COUNTS].sum().to_dict()}

@@ -1,0 +1,100 @@
+"""A pass is taken to speak of the model that was passed in, and of the one that is saved."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
+from sklearn.tree import DecisionTreeClassifier
+from support import PLAIN_ROLES, baseline, true_spd
+
+from fairmut import Dataset, audit
+
+
+def graded(rows, seed=0, shares=(0.5, 0.5)):
+    """A grade alone decides, in every group."""
+    rng = np.random.default_rng(seed)
+    g, x = rng.choice(len(shares), rows, p=shares), rng.integers(0, 2, rows)
+    return pd.DataFrame(dict(g=g, x=x, y=1 * (rng.random(rows) < 0.1 + 0.75 * x)))
+
+
+def scored(rows, seed, lag=0.0, shares=(0.5, 0.5)):
+    """Group 0's labels lag."""
+    rng = np.random.default_rng(seed)
+    g, (x, noise) = rng.choice(len(shares), rows, p=shares), rng.normal(size=(2, rows))
+    return pd.DataFrame(dict(g=g, x=x, y=1 * (x - lag * (g == 0) + noise > 0)))
+
+
+def trained(model, frame):
+    return model.fit(frame.drop(columns="y"), frame["y"])
+
+
+def shipped_gap(result, rows):
+    with pytest.warns(UserWarning, match="not passed"):
+        return true_spd(result.final_model().predict(rows), rows)
+
+
+def test_a_tree_that_can_split_off_a_group_only_on_all_rows():
+    frame = graded(10_000, shares=(0.12, 0.88))
+    frame.loc[(frame["g"] == 0) & (frame.index % 3 > 0), "y"] = 0
+    tree = DecisionTreeClassifier(min_samples_leaf=500)
+    result = baseline(frame, tree, limit=0.1)
+    assert result.gaps["status"].tolist() == ["within"]
+    assert shipped_gap(result, frame) < -0.4
+    assert result.doubts[0].startswith("Trained on all rows")
+    assert baseline(frame, tree, graded(2000, 1), limit=0.1).objections  # the remedy shows the gap
+
+
+class OfTheLatestRows(DecisionTreeClassifier):
+    def fit(self, X, y):
+        return super().fit(X[-300:], y[-300:])
+
+
+@pytest.mark.parametrize(("refused", "named"), [([0], "for g=0"), ([0, 1], "one class")])
+def test_a_model_that_goes_by_the_order_of_the_rows(refused, named):
+    frame = graded(4000)
+    frame.loc[(frame.index >= 3700) & frame["g"].isin(refused), "y"] = 0
+    result = baseline(frame, OfTheLatestRows(), limit=0.1)
+    (doubt,) = result.doubts
+    assert (doubt[:19], named in doubt, result.objections) == ("Trained on all rows", True, ())
+    shuffled = frame.sample(frac=1, random_state=0)  # as the doubt advises
+    assert baseline(shuffled, OfTheLatestRows(), limit=0.1).proven
+
+
+def test_a_model_that_remembers_biased_labels_is_not_doubted_for_that():
+    """On its own training rows, it has the labels' gap of 22 points."""
+    frame = scored(3000, 0, lag=0.8)
+    assert baseline(frame, RandomForestClassifier(5), hide="g", limit=0.1).proven
+
+
+def test_a_trained_model_is_held_to_the_limit_where_retraining_would_explain_its_gap():
+    model = trained(LogisticRegression(), scored(50_000, 1, lag=0.45))
+    train, test = scored(150, 2), scored(9000, 3)
+    assert true_spd(model.predict(test.drop(columns="y")), test) < -0.14
+    doubts = " ".join(baseline(train, model, test, limit=0.1).doubts)
+    assert "Unlike its copies" in doubts
+    assert "Retraining doesn't explain" not in doubts
+
+
+def test_also_for_a_value_that_a_side_pools():
+    class ByValue(LogisticRegression):
+        def fit(self, X, y):
+            return super().fit(X.assign(g=X["g"] == 0), y)
+
+        def decision_function(self, X):
+            return super().decision_function(X.assign(g=X["g"] == 0))
+
+    shares = (0.08, 0.5, 0.42)
+    data = Dataset(scored(10_000, 0, shares=shares), **PLAIN_ROLES)
+    unfair, fair = (trained(ByValue(), scored(10_000, 1, lag, shares)) for lag in (1, 0))
+    assert "beyond the limit for g=0" in " ".join(audit(data, unfair, faults=[], limit=0.1).doubts)
+    assert audit(data, fair, faults=[], limit=0.1).proven
+
+
+def test_a_frozen_model_whose_classes_mean_the_opposite():
+    train, test = scored(2000, 0), scored(4000, 1)
+    for labels, doubts in [(train["y"], 0), (1 - train["y"], 1)]:
+        model = FrozenEstimator(trained(LogisticRegression(), train.assign(y=labels)))
+        result = baseline(train, model, test, min_ratio=0.8)
+        assert ["right way round" in text for text in result.doubts] == [True] * doubts
