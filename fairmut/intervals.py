@@ -99,6 +99,15 @@ def largest_size(parts: Sequence[Interval]) -> Interval:
     )
 
 
+def largest_gap(parts: Sequence[Interval]) -> Interval:
+    """`largest_size` of differences of rates. An undefined one may be any, and hides no other."""
+    widened = [
+        Interval(estimate, np.nan_to_num(low, nan=-1), np.nan_to_num(high, nan=1))
+        for estimate, low, high in parts
+    ]
+    return largest_size(widened)
+
+
 def change_of_largest_size(levels: Sequence[Interval], changes: Sequence[Interval]) -> Interval:
     """How much `largest_size` grows when each part moves from its level by its change."""
     moved = [level.plus(change) for level, change in zip(levels, changes, strict=True)]

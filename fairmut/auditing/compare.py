@@ -178,9 +178,8 @@ def _plans(data: Dataset, candidates: Mapping[str, Any], options: Options) -> di
             plans[name] = Plan.of(data, model, options.changed(repair=repair, out=out))
     if len(plans) < 2:
         raise InputError("A comparison needs two candidates. Add a --model, or a --repair.")
-    # A named model is spared the ID columns, and so may find copies where another doesn't.
-    first = next(iter(plans.values()))
-    return {name: plan.paired_with(first) for name, plan in plans.items()}
+    # Models that get other columns find other copies.
+    return {name: plan.paired_with(list(plans.values())) for name, plan in plans.items()}
 
 
 def _recorded(

@@ -21,7 +21,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-import pandas as pd
 import sklearn
 
 from fairmut.auditing.fit import counting, handover, hints, job, pilot
@@ -75,7 +74,8 @@ def run(plans: Sequence[Plan], until: float) -> list[Run]:
         for plan, trainer in zip(plans, trainers, strict=True):
             trainer.workers.cut_off = _cut_off(until)
             behaviours.append(pilot.behaviour_of(plan, trainer.workers))
-        plans = _with_columns_chosen(plans, behaviours)
+        if reliances := [own.reliance for own in behaviours if own.reliance is not None]:
+            plans = [plan.with_columns_chosen(reliances) for plan in plans]
 
         results = []
         for place, plan in enumerate(plans):
@@ -118,15 +118,6 @@ def trainer_for(plan: Plan) -> Iterator[Trainer]:
         Path(folder).mkdir(parents=True, exist_ok=True)
         pool.callback(job.forget)
         yield Trainer(pool, Store(Path(folder, "scores.csv")), plan.checksum)
-
-
-def _with_columns_chosen(plans: Sequence[Plan], behaviours: list[Behaviour]) -> Sequence[Plan]:
-    """Column faults strike where the models rely most on average."""
-    reliances = [own.reliance for own in behaviours if own.reliance is not None]
-    if not reliances:
-        return plans
-    mean = pd.concat(reliances, axis="columns").fillna(0).mean(axis="columns")
-    return [plan.with_columns_chosen(mean) for plan in plans]
 
 
 def _train(fits: Fits, behaviour: Behaviour, until: float) -> None:

@@ -177,6 +177,8 @@ class Scored:
     """The rows that a blank keeps from counting, summed over the baseline's repeats. They are by
     pair; by whether they may belong to its group or to its reference; by label; and by decision.
     The last two may be `BLANK`, so the shape is (pairs, 2, 3, 3)."""
+    relatives: Mapping[str, Counts] = field(default_factory=dict)
+    """Models that no repeat trains. Each has its own counts, and then those of some copies."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,8 +195,6 @@ class PairCounts:
     cell_of_group: NDArray[np.intp]
     """For each group of a recheck, the cell that it lies in."""
     recheck: Recheck | None = None
-    relatives: Mapping[str, Counts] = field(default_factory=dict)
-    """Models that no repeat trains. Each has its counts by cell, and then those of some copies."""
 
     def under(self, metric: str) -> Scored:
         return self.labelled if METRICS[metric].rests_on_labels else self.everyone

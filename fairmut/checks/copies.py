@@ -55,19 +55,19 @@ def clusters(
 
     # Families count only if they link rows that aren't already known as copies.
     families = _families(data)
-    if families is not None and _surplus(_joined([*links, families])) > copied_rows:
+    if families is not None and _surplus(joined([*links, families])) > copied_rows:
         links.append(families)
         findings.append(note("families_kept_together", rows=_surplus(families)))
     if not links:
         return people, findings
 
-    joined = _joined(links if people is None else [*links, people])
-    if len(data) - _surplus(joined) < FEWEST_CLUSTERS:
+    codes = joined(links if people is None else [*links, people])
+    if len(data) - _surplus(codes) < FEWEST_CLUSTERS:
         raise InputError(
             "Copied rows link nearly all rows to each other, so none is left to test on. "
             "Drop the copies, or split by another column."
         )
-    return joined, findings
+    return codes, findings
 
 
 def _families(data: Dataset) -> Codes | None:
@@ -141,7 +141,7 @@ def _differs_between_copies(column: pd.Series) -> bool:
     return bool(column.dropna().is_unique and names_rows(column))
 
 
-def _joined(kinds: list[Codes]) -> Codes:
+def joined(kinds: list[Codes]) -> Codes:
     """Rows belong together if a chain of shared codes, of any kind, links them."""
     rows = len(kinds[0])
     firsts = []

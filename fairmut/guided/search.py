@@ -152,7 +152,7 @@ class Search:
 def _check(
     data: Dataset, metric: str, kinds: Collection[str], hide: Collection[Hashable], seed: int
 ) -> None:
-    require_choice("metric", metric, metrics.SELECTION_GAPS)
+    require_choice("metric for a search", metric, metrics.SELECTION_GAPS)
     check_seed(seed)
     for kind in kinds or [""]:
         require_choice("kind of edit", kind, KINDS)

@@ -1,11 +1,13 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import special, stats
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
 from support import PLAIN_ROLES, people, plain, support_of
 
 from fairmut import Dataset, audit, compare, metrics
@@ -23,7 +25,7 @@ def test_candidates_share_splits_mutants_and_columns(data, tmp_path):
     candidates = {"skill": on("skill"), "<b>age</b>": on("age")}
     result = compare(data, candidates, faults="measurement_shift", rates=[1], out=tmp_path)
     first, second = result.audits.values()
-    assert first.table["column"].tolist() == second.table["column"].tolist()
+    assert first.table["column"].tolist() == second.table["column"].tolist() == ["skill", "age"]
     assert first.scores["split"][:40].tolist() == second.scores["split"][:40].tolist()
     assert first.baseline.equals(audit(data, on("skill"), faults=[]).baseline)
 
@@ -33,6 +35,22 @@ def test_candidates_share_splits_mutants_and_columns(data, tmp_path):
     assert str(result).startswith("Take skill")
     assert "<b>" not in (tmp_path / "report.html").read_text()
     assert len(json.loads((tmp_path / "comparison.json").read_text())["audits"]) == 2
+
+
+def test_the_splits_keep_together_the_copies_that_any_candidate_sees(few_repeats):
+    frame = plain(300).loc[np.arange(1500) // 5].reset_index(drop=True)
+    frame = frame.join(
+        pd.DataFrame(np.random.default_rng(0).normal(size=(1500, 6))).add_prefix("v")
+    )
+    features = frame.drop(columns="y")
+    candidates = {
+        "wide": LogisticRegression().fit(features, frame["y"]),
+        "tree": DecisionTreeClassifier().fit(features[["x", "z"]], frame["y"]),
+    }
+    data = Dataset(frame, **PLAIN_ROLES)
+    together = compare(data, candidates, faults=[]).audits["tree"]
+    assert together.baseline.equals(audit(data, candidates["tree"], faults=[]).baseline)
+    assert together.baseline.at["accuracy", "estimate"] < 0.85  # with a leak, it is nearly 1
 
 
 def test_a_model_does_not_differ_from_itself(data):

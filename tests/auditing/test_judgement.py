@@ -250,12 +250,17 @@ def test_a_fault_is_withstood_only_if_all_of_its_effects_interval_is(sign):
     mutant = fits(0.5 + sign * 0.05, 0.5, wobble=0.05)
     _, most = t_ends(sign * (mutant[:, 0] - 0.5), 0.05 / LOOKS)
     _, error = gap_ends([0.5, 0.5], [2000, 2000])
+    # The fits themselves reach further than their mean does.
+    _, own_error = gap_ends([0.55, 0.5], [2000, 2000])
+    reach = 0.05 + np.hypot(own_error - 0.05, stats.norm.ppf(0.975) * mutant[:, 0].std())
+    assert reach > most + error
     counted = tally(fits(0.5, 0.5), mutant)
     for limit, expected in [
         (most - 0.001, {"faults_not_withstood": "objection"}),
         (most + 0.001, {"faults_unproven": "doubt"}),
         (most + error - 0.001, {"faults_unproven": "doubt"}),
-        (most + error + 0.001, {}),
+        (reach - 0.003, {"faults_unproven": "doubt"}),
+        (reach + 0.003, {}),
     ]:
         assert against(judge(counted, limit=limit, tolerate=1)) == expected
 

@@ -7,7 +7,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
-from support import PLAIN_ROLES, baseline, true_spd
+from support import PLAIN_ROLES, baseline, spd, true_spd
 
 from fairmut import Dataset, audit
 
@@ -60,6 +60,18 @@ def test_a_model_that_goes_by_the_order_of_the_rows(refused, named):
     assert (doubt[:19], named in doubt, result.objections) == ("Trained on all rows", True, ())
     shuffled = frame.sample(frac=1, random_state=0)  # as the doubt advises
     assert baseline(shuffled, OfTheLatestRows(), limit=0.1).proven
+
+
+def test_a_named_model_is_checked_too_and_on_the_rows_that_lack_a_label(few_repeats):
+    """A leaf takes 20 rows, and only 21 of those with the flag have a label."""
+    frame = graded(3000).assign(flag=0, y=lambda rows: rows["x"].astype(float))
+    flagged = frame.index[(frame["g"] == 0) & (frame["x"] == 1)][:400]
+    frame.loc[flagged, ["flag", "y"]] = 1, np.nan
+    frame.loc[flagged[:21], "y"] = 0
+    result = baseline(frame, "boosting", hide="g", limit=0.15)
+    assert abs(spd(result)) < 0.05
+    assert shipped_gap(result, frame) < -0.2
+    assert any(text.startswith("Trained on all rows") for text in result.doubts)
 
 
 def test_a_model_that_remembers_biased_labels_is_not_doubted_for_that():

@@ -286,3 +286,47 @@ def test_so_is_a_bound_that_only_the_test_file_has(gate, rng):
     frame.assign(age=frame["age"].astype(str).mask(frame["age"] < 21, "<21")).to_csv("test.csv")
     status, error = gate(frame, f"{LABELS} --protected age --privileged 21.. --test test.csv")
     assert (status, "another unit or notation" in error) == (2, True)
+
+
+def three_races(rng, rows):
+    race = rng.choice(["White", "Black", "Asian"], rows, p=[0.45, 0.43, 0.12])
+    return loans(rows).assign(race=race)
+
+
+def test_a_pooled_value_that_a_tolerated_fault_takes_beyond_the_limit(gate, rng):
+    flags = f"{LABELS} {RACE} --fault label_bias --rate 0.4 --tolerate 0.4 --limit 0.15"
+    status, found = gate(three_races(rng, 8000), f"{flags} --aim race=Asian")
+    assert (status, found["mutants"][0]["within_limit"]) == (1, True)
+    (said,) = found["objections"] + found["doubts"]
+    assert "under a fault: race=Asian." in said
+
+
+@pytest.mark.parametrize("by", ["", "--by race"])
+def test_an_undefined_part_of_equalized_odds_hides_no_other(gate, rng, by):
+    frame = three_races(rng, 6000).assign(d=lambda rows: yes_or_no(rows["a"] > 0))
+    frame.loc[frame["race"] == "Asian", ["y", "a"]] = "yes", 0
+    frame.loc[(frame["race"] == "Asian") & (frame.index % 2 == 0), "d"] = "no"
+    flags = f"{LABELS} {RACE} {DECISIONS} --metric equalized_odds --limit 0.2 --out report {by}"
+    status, found = gate(frame, flags)
+    assert (status, "race=Asian (over " in found["objections"][-1]) == (1, True)
+
+
+@pytest.mark.parametrize("by", [[], ["sex"]])
+def test_a_fault_that_strikes_either_side_by_turns(by):
+    def by_turns(data, seed):
+        group = ["privileged", "unprivileged"][seed % 2]
+        return operators.LabelFlip(rate=0.3, group=group, label="favourable")(data, seed=seed)
+
+    data = Dataset(loans(6000), target="y", favourable="yes", protected="sex", privileged="male")
+    result = audit(data, faults=by_turns, tolerate=0.1, limit=0.16, by=by)
+    assert result.scores.query("fault != 'none'")["spd"].abs().mean() > 0.2
+    assert (result.objections, len(result.doubts), result.passed) == ((), 1 + len(by), False)
+
+
+@pytest.mark.parametrize("option", [dict(by=["sex"]), dict(weights="w")])
+def test_the_worst_case_proves_nothing_of_what_it_does_not_know(option, few_repeats):
+    frame = loans(300).assign(w=2)
+    data = Dataset(frame, target="y", favourable="yes", protected="sex", privileged="male")
+    options = dict(faults=[], worst_case=True, rates=[0.01], limit=0.9, **option)
+    assert "knows neither" in " ".join(audit(data, **options).notes)
+    assert "knows neither" in " ".join(audit(data, tolerate=0.01, **options).doubts)

@@ -94,16 +94,17 @@ class _Counter:
         self.pooled = self.baseline[:used].sum(axis=0, keepdims=True)
 
     def of_pairs(self, grouping: Grouping, *, alone: bool = False) -> PairCounts:
-        """With `alone`, of the baseline and by the recorded labels only."""
+        """With `alone`, by the recorded labels only, and with mutants only for a gate."""
         plan = self.plan
         population = plan.sample.population
         is_two_sides = grouping is plan.groups.sides
-        mutants = {} if alone else self.mutants
+        has_mutants = not alone or plan.options.criteria.tolerate is not None
+        mutants = self.mutants if has_mutants else {}
         labelled = everyone = self._scored(grouping, mutants, with_unlabelled=False)
         if (plan.rows.labels == BLANK).any():
             everyone = self._scored(grouping, mutants, with_unlabelled=True)
         sizes = self._sizes(grouping.cells)
-        behaviour = None if alone else self.behaviour
+        behaviour = self.behaviour if has_mutants else None
         return PairCounts(
             pairs=grouping.pairs,
             rows=np.array([sizes @ pair.groups[0].cells for pair in grouping.pairs]),
@@ -114,10 +115,6 @@ class _Counter:
             else {},
             cell_of_group=population.side_of_group if is_two_sides else population.cell_of_group,
             recheck=None if alone else _recheck(self.fits),
-            relatives={
-                kind: own.counts(plan.rows.data, grouping.cells, plan.learner)
-                for kind, own in (self.behaviour.relatives if self.behaviour else {}).items()
-            },
         )
 
     def against_the_top(self, by: Grouping, exempt: Any) -> Grouping:
@@ -171,11 +168,18 @@ class _Counter:
             [uncounted[own].sum(0) + whole[maybe & ~own].sum(0) for _, own, maybe, _ in pair.groups]
             for pair in grouping.pairs
         ]
+        rows = self.plan.rows
+        counts = rows.is_sure & (with_unlabelled | (rows.labels != BLANK))
+        weights = self.plan.learner.weights_of(rows.everyone)
         return Scored(
-            supports=self._supports(grouping, with_unlabelled=with_unlabelled),
+            supports=self._supports(grouping, counts, weights),
             baseline=known(self.baseline),
             mutants={place: known(by_kind) for place, by_kind in mutants.items()},
             unknown=np.array(unknown),
+            relatives={
+                kind: own.counts(rows.everyone, grouping.cells, weights, counts)
+                for kind, own in (self.behaviour.relatives if self.behaviour else {}).items()
+            },
         )
 
     def _boxes(self, by_kind: Counts, cells: Groups) -> Counts:
@@ -193,13 +197,12 @@ class _Counter:
         counts = np.broadcast_to(counts, len(cells.codes))[tested]
         return np.bincount(cells.codes[tested][counts], minlength=len(cells.labels))
 
-    def _supports(self, grouping: Grouping, *, with_unlabelled: bool) -> list[Support]:
+    def _supports(self, grouping: Grouping, counts: Mask, weights: Any) -> list[Support]:
         rows = self.plan.rows
         splits = rows.splits
-        counts = rows.is_sure & (with_unlabelled | (rows.labels != BLANK))
+        counts = counts.copy()
         counts[: splits.training_rows or 0] = False
         counts[rows.unscored] = False
-        weights = self.plan.learner.weights_of(rows.everyone)
         by_row = grouping.cells.codes, rows.labels == 1, weights, splits.clusters, self.decisions
         members = [pair.cells for pair in grouping.pairs]
         return Support.of_pairs(members, *(None if own is None else own[counts] for own in by_row))

@@ -1,7 +1,7 @@
 """A few fits before the audit proper, on a split of their own: how does this model behave?"""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -106,17 +106,25 @@ def _run(
     pilot_fit = PilotFit(learner, fitted, train, test, test_rows, seed)
     if own_model is not None:
         found.findings += model_checks.run(own_model, pilot_fit, demands)
-        if own := trained_model.beside_its_copies(own_model, pilot_fit):
-            found.findings += trained_model.compare(
-                own, pilot_fit, demands.metrics, demands.groupings
-            )
+
+    # The rows that lack only their label count for the parity gap of a relative too.
+    has_a_group = data.frame[data.protected].notna().to_numpy()
+    can_count = np.setdiff1d(np.flatnonzero(has_a_group), unscored)
+    tested = experiment.splits.with_incomplete(test_rows, split)
+    complete = data.take(np.arange(experiment.splits.rows))
+    if own_model is not None:
+        rows = tested[np.isin(tested, can_count)]
+        wider = replace(pilot_fit, test=data.take(rows), test_rows=rows)
+        if own := trained_model.beside_its_copies(own_model, wider, complete):
+            found.findings += trained_model.compare(own, wider, demands.metrics, demands.groupings)
             if not experiment.repair:  # which is asked for because the original is unfair
                 found.relatives["original_beyond"] = own
-        if demands.has_a_gate and not experiment.splits.is_fixed:
-            fitter = Fitter(learner, train, train, experiment.repair)
-            complete = data.take(np.arange(experiment.splits.rows))
-            own = relatives.on_all_rows(fitter, complete, train_rows, final_seed)
-            found.relatives["beyond_on_all_rows"] = own
+    if demands.has_a_gate and not experiment.splits.is_fixed:
+        rows = np.setdiff1d(can_count, tested)
+        fitter = Fitter(learner, train, data.take(rows), experiment.repair)
+        own = relatives.on_all_rows(fitter, complete, rows, final_seed)
+        found.relatives["beyond_on_all_rows"] = own
+
     if experiment.splits.is_fixed:
         is_frozen = any(own.kind == "ignores_its_data" for own in found.findings)
         found.findings += transfer.on_the_test_set(pilot_fit, experiment.splits.clusters, is_frozen)

@@ -12,7 +12,7 @@ from fairmut.auditing.fit.fitter import Fitter
 from fairmut.data.dataset import Dataset
 from fairmut.data.groups import Counts, Groups
 from fairmut.data.selection import Mask
-from fairmut.learner import Learner
+from fairmut.models import Scores
 from fairmut.operators.base import Rows
 
 
@@ -21,18 +21,18 @@ class Relative(NamedTuple):
     decisions: Mask
     """On those rows: its own, and then each copy's."""
 
-    def counts(self, data: Dataset, cells: Groups, learner: Learner) -> Counts:
-        """By model and cell. A row of the mean weight counts as one."""
-        rows, cells = data.take(self.rows), cells.take(self.rows)
-        weights = learner.weights_of(rows)
-        weights = None if weights is None else weights / weights.mean()
-        return np.array([cells.count(rows.is_favourable, own, weights) for own in self.decisions])
+    def counts(self, data: Dataset, cells: Groups, weights: Scores | None, counted: Mask) -> Counts:
+        """By model and cell, of the `counted` rows. One of the mean weight counts as one."""
+        weights = counted * (1 if weights is None else weights / weights.mean())
+        truth, cells = data.is_favourable[self.rows], cells.take(self.rows)
+        return np.array([cells.count(truth, own, weights[self.rows]) for own in self.decisions])
 
 
 def on_all_rows(fitter: Fitter, complete: Dataset, rows: Rows, seed: int) -> Relative:
     """The model that is handed over after random splits, whose copies get fewer rows, shuffled.
 
-    No row is new to it. So both it and the copy decide on the `rows` that the copy is trained on.
+    No complete row is new to it. So it and the copy decide on the `rows` that the copy is trained
+    on, with their share of those that lack a label.
     """
     whole = replace(fitter, train=complete).baseline(seed, as_given=True)
     return Relative(rows, np.array([whole, fitter.baseline(seed, as_given=False)]))

@@ -47,7 +47,7 @@ class PilotFit:
         return self.learner.decide(fitted, self.test, self.seed)
 
 
-def beside_its_copies(model: Any, pilot: PilotFit) -> Relative | None:
+def beside_its_copies(model: Any, pilot: PilotFit, complete: Dataset) -> Relative | None:
     """On the pilot's test rows. None if the model isn't trained, or decides as its copy does."""
     learner, train = pilot.learner, pilot.train
     # A stateless first step counts as trained too, so it is the classifier that must be.
@@ -60,7 +60,7 @@ def beside_its_copies(model: Any, pilot: PilotFit) -> Relative | None:
     if (theirs == ours).all():
         return None
     # The original may have been trained on these test rows, or not. Either is fine.
-    everyone = learner.fit(train.with_frame(pd.concat([train.frame, pilot.test.frame])), pilot.seed)
+    everyone = learner.fit(complete, pilot.seed)
     return Relative(pilot.test_rows, np.array([theirs, ours, pilot.decisions(everyone)]))
 
 
@@ -107,7 +107,7 @@ def _decisions_of(trained: Any, pilot: PilotFit) -> Mask:
         as_given = replace(pilot.fitted, estimator=trained)
         classes = getattr(trained, "classes_", None)
         labels = np.asarray(pilot.fitted.labels if classes is None else classes)
-        own_labels = {*data.frame[data.target], *pilot.test.frame[data.target]}
+        own_labels = {*data.frame[data.target], *pilot.test.frame[data.target].dropna()}
         if len(labels) != 2 or set(labels.tolist()) == own_labels:
             favourable = [label for label in labels.tolist() if selects(data.favourable, label)]
             return pilot.decisions(replace(as_given, labels=labels, favourable=favourable))
@@ -140,5 +140,8 @@ def _gaps(decisions: Any, metric: str, grouping: Grouping, pilot: PilotFit) -> A
     """For each model's decisions, the gap of each pair."""
     cells = grouping.cells.take(pilot.test_rows)
     weights = pilot.learner.weights_of(pilot.test)
+    if METRICS[metric].rests_on_labels:
+        has_a_label = pilot.test.frame[pilot.test.target].notna().to_numpy()
+        weights = has_a_label * (1.0 if weights is None else weights)
     by_cell = np.array([cells.count(pilot.test.is_favourable, own, weights) for own in decisions])
     return METRICS[metric].of(sum_by_pair(grouping.pairs, by_cell)).T

@@ -18,7 +18,7 @@ from fairmut.checks.screening import FEWEST_ROWS
 from fairmut.data.groups import Counts
 from fairmut.data.selection import Mask
 from fairmut.grouping import sum_by_pair
-from fairmut.intervals import Interval, exact_interval, largest_size
+from fairmut.intervals import Interval, exact_interval, largest_gap
 from fairmut.metrics import METRICS, Rate, ratio
 
 PROBABLY_BEYOND = "probably beyond"
@@ -155,6 +155,19 @@ class PairGaps:
             for pair in range(len(self.counts.pairs))
         ]
 
+    def own_statuses(self, place: int) -> list[str]:
+        """By that mutant's fits alone, which may lie far out on both sides of their mean effect."""
+        found: list[dict[str, Interval]] = [{} for _ in self.counts.pairs]
+        for name in self.criteria.metrics:
+            by_pair = zip(
+                found, self.of_mutant(place, name), self.counts.under(name).supports, strict=True
+            )
+            for gaps, counts, support in by_pair:
+                if self.test_share is None:  # the first gives the estimate, and no fit is special
+                    counts = np.array([counts.mean(axis=0), *counts])
+                gaps[name] = scores.interval(counts, name, self.alpha, self.test_share, support)
+        return self.statuses(list(found))
+
     def pooled(self, pair: int, name: str) -> Counts:
         """The counts behind `score`. On a fixed test set, they are those of the first fit alone."""
         counts = self.baseline(name)[pair]
@@ -168,7 +181,7 @@ class PairGaps:
         if metric.has_parts:
             each = alpha / len(metric.differences)
             parts = [self._true_score(truth, pair, part, each) for part in metric.differences]
-            return largest_size(parts)
+            return largest_gap(parts)
         members = self._members(pair)
         counts = truth.by_repeat(members)[:REPEATS]
         support = self.counts.labelled.supports[pair]

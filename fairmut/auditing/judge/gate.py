@@ -13,12 +13,14 @@ proven, which stops the gate too unless it is lenient. With neither, it passes.
                         is wholly beyond
   a pooled value        its interval among all values is      it surely has a gap, and the estimate
                         wholly beyond                         is beyond
+  ... under a fault     the same, with the effect added       the same
 
 A group gets the benefit of the doubt because among many small ones, some estimate is nearly always
 beyond the limit by chance. One that `min_rows` sets aside doesn't count at all.
 
 A tolerated fault gets no such benefit: it is an objection too if the model failed under it or
-predicted one class, if it wasn't tried, or if it has had too few repeats.
+predicted one class, if it wasn't tried, or if it has had too few repeats. And it is a doubt unless
+the interval of its own fits, taken as the baseline's is, lies within the limit too.
 
 It is also a doubt if the rows with a blank could change any of this, or if a model that the copies
 stand for is beyond a limit itself. The checks on the data, the model and the test set add doubts of
@@ -27,7 +29,6 @@ their own.
 
 import math
 from collections.abc import Iterator
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,6 +41,7 @@ from fairmut.auditing.judge.limits import BEYOND, UNPROVEN, WITHIN, Gaps
 from fairmut.data.groups import Counts
 from fairmut.findings import Finding, doubt, objection
 from fairmut.grouping import sum_by_pair
+from fairmut.intervals import Interval
 from fairmut.metrics import METRICS
 
 WIDER = 0.02
@@ -160,10 +162,31 @@ def on_pooled_values(family: PairGaps, column: Any) -> Iterator[Finding]:
         yield doubt("unknown_group_apart", gaps=gaps[is_suspect & family.is_unknown])
 
 
+def on_pooled_values_under_faults(
+    family: PairGaps, column: Any, tolerated: list[int]
+) -> Iterator[Finding]:
+    """`tolerated` has the places of those mutants."""
+    suspect, is_shown = [], False
+    for place in (own for own in tolerated if own in family.counts.labelled.mutants):
+        moved = map(limits.moved, family.gaps, family.effects(place))
+        for pair, gaps in zip(family.counts.pairs, moved, strict=True):
+            for limit in family.bounds if pair.groups[0].kind == "pooled" else ():
+                gap, fair = gaps[limit.metric], METRICS[limit.metric].fair
+                differs = gap.low > fair or gap.high < fair
+                if differs and limits.status(limit, gap.without_error()) == BEYOND:
+                    suspect.append(pair.label)
+                    is_shown |= limits.status(limit, gap) == BEYOND
+    if suspect:
+        groups = list(dict.fromkeys(suspect))
+        yield (objection if is_shown else doubt)(
+            "pooled_under_faults", groups=groups, column=column
+        )
+
+
 def on_relatives(families: list[PairGaps]) -> Iterator[Finding]:
     """A model that no repeat trains, as the user's trained one. The two sides come first."""
     sides = families[0]
-    for kind, by_cell in sides.counts.relatives.items():
+    for kind, by_cell in sides.counts.everyone.relatives.items():
         groups = [group for own in families for group in _beyond(own, kind, own is sides)]
         if predicts_one_class(by_cell[:1]) and not predicts_one_class(by_cell[1:]):
             groups = ["everyone, since it predicts one class"]
@@ -172,15 +195,20 @@ def on_relatives(families: list[PairGaps]) -> Iterator[Finding]:
 
 
 def _beyond(family: PairGaps, kind: str, by_the_estimate: bool) -> Iterator[str]:
-    """The groups for which it is beyond a limit, with a wider gap than any of its copies has."""
+    """The groups for which it is beyond a limit, unlike the baseline, and wider than its copies."""
+
+    def is_beyond(limit: Limit, gap: Interval) -> bool:
+        return limits.status(limit, gap.without_error() if by_the_estimate else gap) == BEYOND
+
     pairs = family.counts.pairs
-    by_pair = sum_by_pair(pairs, family.counts.relatives[kind])
-    for place, limit in product(np.flatnonzero(family.is_judged), family.criteria.limits):
+    for limit in family.criteria.limits:
         metric = METRICS[limit.metric]
-        own, *copies = metric.size(metric.of(by_pair[place]))
-        if own > max(copies) + WIDER:
+        by_pair = sum_by_pair(pairs, family.counts.under(limit.metric).relatives[kind])
+        sizes = metric.size(metric.of(by_pair))
+        is_wider = sizes[:, 0] > sizes[:, 1:].max(axis=1) + WIDER
+        for place in np.flatnonzero(is_wider & family.is_judged):
             gap = scores.interval(by_pair[place, :1], limit.metric, family.alpha, None)
-            if limits.status(limit, gap.without_error() if by_the_estimate else gap) == BEYOND:
+            if is_beyond(limit, gap) and not is_beyond(limit, family.gaps[place][limit.metric]):
                 yield pairs[place].label
 
 

@@ -127,9 +127,12 @@ class Judgement:
         if self.criteria.limits:
             for place, family in enumerate(self.families):
                 yield from gate.on_the_groups(family, self._groups_under_faults(place))
+            tolerated = [place for place, own in enumerate(self._standings) if own.in_the_gate]
             for family in pooled:
                 yield from gate.on_pooled_values(family, self.tally.protected)
-            tolerated = [place for place, own in enumerate(self._standings) if own.in_the_gate]
+                yield from gate.on_pooled_values_under_faults(
+                    family, self.tally.protected, tolerated
+                )
             everyone = [self.sides, *self.families, *pooled]
             yield from gate.on_unknown_rows(everyone, tolerated)
             yield from gate.on_relatives(everyone)

@@ -28,7 +28,7 @@ def interval(
     if metric.has_parts:
         each = alpha / len(metric.differences)
         parts = [interval(counts, part, each, test_share, support) for part in metric.differences]
-        return intervals.largest_size(parts)
+        return intervals.largest_gap(parts)
     if test_share is None:
         found = _on_a_fixed_test_set(counts, metric, alpha, support)
     else:

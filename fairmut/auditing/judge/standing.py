@@ -94,6 +94,8 @@ def assess(place: int, tally: Tally, sides: PairGaps, families: list[PairGaps]) 
             sides.effects(place)[0],
             has_enough_repeats=mutant.repeats >= REPEATS,
         )
+        if standing.in_the_gate.is_proven and sides.own_statuses(place) != [WITHIN]:
+            standing.in_the_gate = UnderFault(passes=True, is_proven=False)
         standing.settled &= standing.in_the_gate.settled
 
     # 4. The same for each further group.
@@ -129,6 +131,8 @@ def _groups_in_the_gate(standing: Standing, place: int, groups: PairGaps) -> lis
         statuses[statuses == WITHIN] = UNPROVEN
         # Further repeats may settle a group that is within the limits without the fault.
         standing.settled &= not ((statuses == UNPROVEN) & (groups.table["status"] == WITHIN)).any()
+    else:
+        statuses[(statuses == WITHIN) & (np.array(groups.own_statuses(place)) != WITHIN)] = UNPROVEN
     return list(statuses)
 
 

@@ -15,6 +15,7 @@ from fairmut.auditing.plan.mutants import Mutant
 from fairmut.auditing.plan.rows import AuditedRows
 from fairmut.auditing.recheck.population import Population
 from fairmut.auditing.recheck.sample import Sample
+from fairmut.checks import copies
 from fairmut.data.dataset import Dataset, checksum, is_numeric
 from fairmut.data.selection import Mask, Selection, matches_all, parts
 from fairmut.errors import InputError
@@ -80,25 +81,27 @@ class Plan:
     def own_model(self) -> Any | None:
         return None if isinstance(self.model, str) else self.model
 
-    def paired_with(self, other: "Plan") -> Self:
-        """With the splits and the mutants of another plan on the same rows."""
-        theirs = other.rows
+    def paired_with(self, plans: list["Plan"]) -> Self:
+        """With the mutants of the first, and splits that keep together what any of them does."""
+        links = [own.rows.splits.clusters for own in plans if own.rows.splits.clusters is not None]
         rows = replace(
-            self.rows, splits=theirs.splits, keeps_copies_together=theirs.keeps_copies_together
+            self.rows,
+            splits=replace(self.rows.splits, clusters=copies.joined(links) if links else None),
+            keeps_copies_together=any(own.rows.keeps_copies_together for own in plans),
         )
-        return replace(self, rows=rows, mutants=other.mutants)
+        return replace(self, rows=rows, mutants=plans[0].mutants)
 
-    def with_columns_chosen(self, reliance: pd.Series) -> Self:
-        """With each named column fault on the column that the model relies on most."""
-        ranked = list(reliance.sort_values(ascending=False, kind="stable").index)
-        numeric = [name for name in ranked if is_numeric(self.rows.data.frame[name])]
-        kept, left_out = [], []
-        for mutant in self.mutants:
-            if placed := mutant.on_first_of(ranked, numeric):
-                kept.append(placed)
-            else:
-                left_out.append(mutant.fault)
-        notes = [note("fault_left_out", fault=fault) for fault in dict.fromkeys(left_out)]
+    def with_columns_chosen(self, reliances: list[pd.Series]) -> Self:
+        """With each named column fault on the column that each candidate relies on most."""
+        kept: list[Mutant] = []
+        for own in reliances:
+            ranked = list(own.sort_values(ascending=False, kind="stable").index)
+            numeric = [name for name in ranked if is_numeric(self.rows.data.frame[name])]
+            placed = (mutant.on_first_of(ranked, numeric) for mutant in self.mutants)
+            kept += [mutant for mutant in placed if mutant and mutant not in kept]
+        faults = dict.fromkeys(mutant.fault for mutant in self.mutants)
+        left_out = [fault for fault in faults if all(own.fault != fault for own in kept)]
+        notes = [note("fault_left_out", fault=fault) for fault in left_out]
         return replace(self, mutants=kept, findings=[*self.findings, *notes])
 
     def require_a_tolerated_fault(self) -> None:

@@ -17,7 +17,7 @@ RECHECKED_ROWS = 400
 ON_THE_SIDES = {"gap_beyond", "faults_not_withstood"}
 ON_THE_GROUPS = {"groups_beyond", "groups_probably_beyond", "groups_beyond_under_faults"}
 SHORT_OF_ROWS = {"gap_unproven", "groups_unproven", "faults_unproven", "groups_too_small"}
-POOLED = {"pooled_beyond", "pooled_suspect", "pooled_by_recorded_labels"}
+POOLED = {"pooled_beyond", "pooled_suspect", "pooled_under_faults", "pooled_by_recorded_labels"}
 HAVE_A_STEP = {*headline.OF_THE_GATE, *POOLED, "tolerated_past_the_tipping_point"}
 
 

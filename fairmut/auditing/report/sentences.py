@@ -77,6 +77,8 @@ def _each_gap(gaps: pd.DataFrame) -> str:
         metric = METRICS[row.metric]
         if metric.is_ratio:
             return f"a ratio of {row.estimate:.2f} to"
+        if pd.isna(row.estimate):  # one of its parts is
+            return f"over {points(row.low)} from"
         way = "ahead of" if metric.lead(row.estimate) > 0 else "behind"
         return f"{points(abs(row.estimate))} {'from' if metric.has_parts else way}"
 
@@ -92,8 +94,8 @@ def _with_gaps(template: str) -> Callable[..., str]:
 
 
 def _with_groups(template: str) -> Callable[..., str]:
-    return lambda groups: template.format(
-        count=counted(len(groups), "group"), all=first_few(groups)
+    return lambda groups, **facts: template.format(
+        count=counted(len(groups), "group"), all=first_few(groups), **facts
     )
 
 
@@ -228,6 +230,10 @@ SENTENCES: Wordings = {
         "of {column!r}. To give it the real groups, add --by."
     ),
     "option_idle": "{flag} has no effect, since {reason}.",
+    "worst_case_of_the_sides": (
+        "The worst case knows neither --by nor --weights, so other flips may do far more harm. "
+        "Leave out --worst-case, and aim a fault at the rows that you fear for."
+    ),
     "fault_left_out": "Left out {fault}: the model has no column that suits it.",
     "out_of_time": (
         "The time ran out. The baseline has {repeats} of its {planned} repeats, and {cut_short} of "
@@ -273,7 +279,9 @@ SENTENCES: Wordings = {
     "gap_beyond": _gap_beyond,
     "gap_unproven": _gap_unproven,
     "faults_not_withstood": _under_faults,
-    "faults_unproven": lambda mutants: f"{_under_faults(mutants)} More rows would settle it.",
+    "faults_unproven": lambda mutants: (
+        f"{_under_faults(mutants)} More rows would settle it, unless its fits differ widely."
+    ),
     "groups_beyond": _with_gaps("The gap is beyond the limit for {count} of {of}. See {gaps}."),
     "groups_probably_beyond": _with_gaps(
         "The gap is probably beyond the limit for {count} of {of}. See {gaps}."
@@ -283,6 +291,9 @@ SENTENCES: Wordings = {
     ),
     "pooled_suspect": _with_gaps(
         "Pooled with others, and probably beyond the limit: {gaps}." + EACH_VALUE
+    ),
+    "pooled_under_faults": _with_groups(
+        "Pooled with others, and probably beyond the limit under a fault: {all}." + EACH_VALUE
     ),
     "no_group_judged": "No group has as many rows as --min-rows asks for. Lower it.",
     "groups_beyond_under_faults": _groups_beyond_under_faults,
