@@ -134,6 +134,7 @@ def options(rng, table):
             one_of({"test": "test.csv"}, {"order-by": "day"}),
             {"hide": [*hide, "race"]},
             one_of({"threshold": 0.6}, {"top": 0.4}),
+            one_of({}, {"fault": "label_noise", "rate": 0.02, "tolerate": 0.02}),
             one_of(
                 {"model": "spoiled:memoriser"}, {"model": "spoiled:tree"}, {"repair": "reweigh"}
             ),

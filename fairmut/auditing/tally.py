@@ -4,7 +4,7 @@ Nothing here is a model or a row of the user's table.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -177,8 +177,8 @@ class Scored:
     """The rows that a blank keeps from counting, summed over the baseline's repeats. They are by
     pair; by whether they may belong to its group or to its reference; by label; and by decision.
     The last two may be `BLANK`, so the shape is (pairs, 2, 3, 3)."""
-    relatives: Mapping[str, Counts] = field(default_factory=dict)
-    """Models that no repeat trains. Each has its own counts, and then those of some copies."""
+    relatives: Sequence[tuple[str, Counts]] = ()
+    """Models that no repeat trains: the kind of each, and its counts followed by its copies'."""
 
 
 @dataclass(frozen=True, eq=False)

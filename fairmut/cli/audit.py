@@ -75,10 +75,15 @@ def check_outputs(args: Namespace) -> None:
         raise InputError(
             f"--save-model is a .joblib or .pkl file in a folder that exists, not {path}."
         )
-    names = re.compile(rf"{re.escape(path.stem)}(-\d+)?{re.escape(path.suffix)}")  # as `compare`'s
+    names = names_like(path)
     given = [Path(model).resolve() for model in parts(args.model or [])]
     if any(own.parent == path.parent.resolve() and names.fullmatch(own.name) for own in given):
         raise InputError(f"--save-model would overwrite the model {path}. Name another file.")
+
+
+def names_like(path: Path) -> re.Pattern[str]:
+    """A saved model's name, with or without the number that `compare` adds."""
+    return re.compile(rf"{re.escape(path.stem)}(?:-(\d+))?{re.escape(path.suffix)}")
 
 
 def save_sample(result: Audit, data: Dataset, args: Namespace) -> Drawn:

@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from dataclasses import replace
-from itertools import count, takewhile
 from pathlib import Path
 
 from fairmut import models
@@ -31,8 +30,9 @@ def run(args: Namespace) -> int:
 
 def save_models(result: Comparison, path: Path) -> None:
     """Each under its number. An earlier run may have had more candidates."""
-    paths = (path.with_stem(f"{path.stem}-{number}") for number in count(1))
-    for own in result.audits.values():
-        audit.save_model(own, next(paths))
-    for older in takewhile(Path.exists, paths):
-        older.replace(f"{older}{OUTDATED}")
+    for number, own in enumerate(result.audits.values(), start=1):
+        audit.save_model(own, path.with_stem(f"{path.stem}-{number}"))
+    for older in path.parent.iterdir():
+        found = audit.names_like(path).fullmatch(older.name)
+        if found and int(found[1] or 0) > len(result.audits):
+            older.replace(f"{older}{OUTDATED}")

@@ -148,8 +148,9 @@ class Field:
             )
         units = self.notation.units | (set() if is_file else {""})
         other_unit = is_filled & cells.has_a_size & ~np.isin(cells.units, list(units))
-        if is_file and not self.notation.bounds:  # no range has been checked against them
-            other_unit |= is_filled & (cells.guesses == "bound")
+        if is_file:  # no range has been checked against a new bound
+            is_known = np.isin(cells.folded, [text for text, _ in self.notation.bounds])
+            other_unit |= is_filled & (cells.guesses == "bound") & ~is_known
         if other_unit.any():
             named = self.notation.units - {""}
             theirs = f"numbers in {listing(sorted(named))}" if named else "bare numbers"

@@ -124,6 +124,12 @@ class Narrowing:
         return data
 
 
+def has_other_outcomes(table: Any) -> bool:
+    """Whether `unfavourable` has left rows out of it."""
+    others = getattr(table.origin, "other_outcomes", None) if isinstance(table, Dataset) else None
+    return others is not None and len(others) > 0
+
+
 def outcomes_of(favourable: Selection, unfavourable: Selection, target: pd.Series) -> Selection:
     require_present("unfavourable", unfavourable, target, f"column {target.name!r}")
     if len(both := target[matches(target, favourable) & matches(target, unfavourable)].unique()):

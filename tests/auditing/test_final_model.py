@@ -103,9 +103,9 @@ def test_the_saved_model_loads_in_a_new_process_and_a_failed_gate_saves_none(
     assert (status, list(tmp_path.glob("m*"))) == (1, [])
     assert "no model is saved" in error
     assert run("audit", *words, "--save-model=a.csv")[0] == 2
-    (tmp_path / "m-3.joblib").touch()  # of an earlier comparison
+    (tmp_path / "m-4.joblib").touch()  # of an earlier comparison
     run("compare", *words, "--repair=weights", "--save-model=m.joblib")
-    assert {path.name for path in tmp_path.glob("m*")} == {"m-2.joblib", "m-3.joblib.outdated"}
+    assert {path.name for path in tmp_path.glob("m*")} == {"m-2.joblib", "m-4.joblib.outdated"}
 
     status, out, _ = run("audit", *words, "--repair=weights", "--save-model=m.joblib")
     code = (

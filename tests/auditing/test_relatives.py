@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
@@ -74,10 +73,21 @@ def test_a_named_model_is_checked_too_and_on_the_rows_that_lack_a_label(few_repe
     assert any(text.startswith("Trained on all rows") for text in result.doubts)
 
 
-def test_a_model_that_remembers_biased_labels_is_not_doubted_for_that():
-    """On its own training rows, it has the labels' gap of 22 points."""
-    frame = scored(3000, 0, lag=0.8)
-    assert baseline(frame, RandomForestClassifier(5), hide="g", limit=0.1).proven
+@pytest.mark.parametrize("seed", range(6))
+def test_a_model_that_remembers_biased_labels_is_not_doubted_for_that(seed, few_repeats):
+    """On its own training rows it has much of the labels' gap, by chance more or less."""
+    tree = DecisionTreeClassifier(min_samples_leaf=3)
+    result = baseline(scored(2000, seed, lag=0.8), tree, hide="g", limit=0.12)
+    assert not any(text.startswith("Trained on all rows") for text in result.doubts)
+
+
+def test_a_group_of_light_rows_counts_as_its_rows_do():
+    frame = graded(10_000, shares=(0.12, 0.88))
+    frame.loc[(frame["g"] == 0) & (frame.index % 3 > 0), "y"] = 0
+    frame = frame.rename(columns={"g": "region"}).assign(g=frame.index % 2, w=1 + 99 * frame["g"])
+    tree = DecisionTreeClassifier(min_samples_leaf=500)
+    result = baseline(frame, tree, by=["region"], weights="w", limit=0.1)
+    assert "beyond the limit for region=0" in result.doubts[0]
 
 
 def test_a_trained_model_is_held_to_the_limit_where_retraining_would_explain_its_gap():

@@ -15,6 +15,8 @@ from sklearn.pipeline import make_pipeline
 from support import loans, yes_or_no
 
 from fairmut import Dataset, audit, datasets, operators
+from fairmut.auditing.audit import options_of
+from fairmut.auditing.plan.plan import Plan
 
 SEX = "--protected sex --privileged male"
 RACE = "--protected race --privileged White"
@@ -225,6 +227,11 @@ def test_a_top_share_of_only_a_part_of_the_rows(gate, part):
     assert (status, found["doubts"][0][:16]) == (1, "--top has ranked")
 
 
+def test_but_not_where_the_named_outcomes_are_all(gate):
+    flags = f"{LABELS} {SEX} --unfavourable no --fault none --top 0.5 --limit 0.9"
+    assert gate(loans(500), flags)[0] == 0
+
+
 def test_blanks_in_a_column_that_gives_the_label_away(gate):
     frame = loans(2000).assign(paid=lambda rows: rows["y"].mask(rows.index % 5 == 0))
     _, found = gate(frame, f"{LABELS} {SEX} --fault none --limit 0.9")
@@ -283,7 +290,8 @@ def test_a_range_that_cuts_through_a_bound_is_refused(gate, rng, bound, flags, i
 
 def test_so_is_a_bound_that_only_the_test_file_has(gate, rng):
     frame = loans(600).assign(age=rng.integers(15, 65, 600))
-    frame.assign(age=frame["age"].astype(str).mask(frame["age"] < 21, "<21")).to_csv("test.csv")
+    frame["age"] = frame["age"].astype(str).replace("21", "21+")
+    frame.replace({"age": {"15": "<21"}}).to_csv("test.csv")
     status, error = gate(frame, f"{LABELS} --protected age --privileged 21.. --test test.csv")
     assert (status, "another unit or notation" in error) == (2, True)
 
@@ -324,9 +332,16 @@ def test_a_fault_that_strikes_either_side_by_turns(by):
 
 
 @pytest.mark.parametrize("option", [dict(by=["sex"]), dict(weights="w")])
-def test_the_worst_case_proves_nothing_of_what_it_does_not_know(option, few_repeats):
+def test_the_worst_case_proves_nothing_of_what_it_does_not_know(option):
     frame = loans(300).assign(w=2)
     data = Dataset(frame, target="y", favourable="yes", protected="sex", privileged="male")
-    options = dict(faults=[], worst_case=True, rates=[0.01], limit=0.9, **option)
-    assert "knows neither" in " ".join(audit(data, **options).notes)
-    assert "knows neither" in " ".join(audit(data, tolerate=0.01, **options).doubts)
+    for tolerate, severity in [(None, "note"), (0.01, "doubt")]:
+        options = options_of(dict(worst_case=True, limit=0.9, tolerate=tolerate, **option))
+        found = {own.kind: own.severity for own in Plan.of(data, "logistic", options).findings}
+        assert found["worst_case_of_the_sides"] == severity
+
+
+def test_a_blank_under_a_tolerated_fault_where_only_the_ratio_has_a_limit(gate):
+    frame = loans(1000).assign(sex=lambda rows: rows["sex"].mask(rows.index == 0))
+    flags = f"{LABELS} {SEX} --min-ratio 0.6 --tolerate 0.02 --fault row_order --rate 0.02"
+    assert gate(frame, flags)[0] == 0

@@ -171,15 +171,16 @@ class _Counter:
         rows = self.plan.rows
         counts = rows.is_sure & (with_unlabelled | (rows.labels != BLANK))
         weights = self.plan.learner.weights_of(rows.everyone)
+        counted = counts * (1.0 if weights is None else weights)
         return Scored(
             supports=self._supports(grouping, counts, weights),
             baseline=known(self.baseline),
             mutants={place: known(by_kind) for place, by_kind in mutants.items()},
             unknown=np.array(unknown),
-            relatives={
-                kind: own.counts(rows.everyone, grouping.cells, weights, counts)
-                for kind, own in (self.behaviour.relatives if self.behaviour else {}).items()
-            },
+            relatives=[
+                (own.kind, own.counts(rows.everyone, grouping.cells, counted))
+                for own in (self.behaviour.relatives if self.behaviour else ())
+            ],
         )
 
     def _boxes(self, by_kind: Counts, cells: Groups) -> Counts:

@@ -8,7 +8,6 @@ import pandas as pd
 
 from fairmut.auditing.fit import hints, model_checks, relatives, trained_model, transfer
 from fairmut.auditing.fit.fits import seeds_of
-from fairmut.auditing.fit.fitter import Fitter
 from fairmut.auditing.fit.job import Experiment
 from fairmut.auditing.fit.model_checks import Demands, shuffled
 from fairmut.auditing.fit.relatives import Relative
@@ -46,8 +45,7 @@ class Behaviour:
     reliance: pd.Series | None = None
     """By column that a fault may strike: the share of decisions that shuffling it changes."""
     findings: list[Finding] = field(default_factory=list)
-    relatives: dict[str, Relative] = field(default_factory=dict)
-    """By the kind of doubt that each raises if it is beyond a limit."""
+    relatives: list[Relative] = field(default_factory=list)
 
     def distinct_scores(self, data: Dataset, grouping: Grouping) -> DistinctScores:
         truth = data.is_favourable[self.test_rows]
@@ -110,20 +108,17 @@ def _run(
     # The rows that lack only their label count for the parity gap of a relative too.
     has_a_group = data.frame[data.protected].notna().to_numpy()
     can_count = np.setdiff1d(np.flatnonzero(has_a_group), unscored)
-    tested = experiment.splits.with_incomplete(test_rows, split)
-    complete = data.take(np.arange(experiment.splits.rows))
     if own_model is not None:
+        tested = experiment.splits.with_incomplete(test_rows, split)
+        complete = data.take(np.arange(experiment.splits.rows))
         rows = tested[np.isin(tested, can_count)]
         wider = replace(pilot_fit, test=data.take(rows), test_rows=rows)
         if own := trained_model.beside_its_copies(own_model, wider, complete):
             found.findings += trained_model.compare(own, wider, demands.metrics, demands.groupings)
             if not experiment.repair:  # which is asked for because the original is unfair
-                found.relatives["original_beyond"] = own
+                found.relatives.append(own)
     if demands.has_a_gate and not experiment.splits.is_fixed:
-        rows = np.setdiff1d(can_count, tested)
-        fitter = Fitter(learner, train, data.take(rows), experiment.repair)
-        own = relatives.on_all_rows(fitter, complete, rows, final_seed)
-        found.relatives["beyond_on_all_rows"] = own
+        found.relatives += relatives.on_all_rows(data, experiment, learner, can_count, final_seed)
 
     if experiment.splits.is_fixed:
         is_frozen = any(own.kind == "ignores_its_data" for own in found.findings)

@@ -3,36 +3,53 @@
 Each is set beside some of the audit's copies, on the same rows, for the gate to judge.
 """
 
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from fairmut.auditing.fit.fitter import Fitter
+from fairmut.auditing.fit.job import Experiment
 from fairmut.data.dataset import Dataset
 from fairmut.data.groups import Counts, Groups
 from fairmut.data.selection import Mask
+from fairmut.learner import Learner
 from fairmut.models import Scores
 from fairmut.operators.base import Rows
 
+COPIES = 2
+"""Of the model on all rows. One alone may happen to share its fault."""
+
 
 class Relative(NamedTuple):
+    kind: str
+    """Of the doubt that it raises if it is beyond a limit."""
     rows: Rows
     decisions: Mask
     """On those rows: its own, and then each copy's."""
 
-    def counts(self, data: Dataset, cells: Groups, weights: Scores | None, counted: Mask) -> Counts:
-        """By model and cell, of the `counted` rows. One of the mean weight counts as one."""
-        weights = counted * (1 if weights is None else weights / weights.mean())
+    def counts(self, data: Dataset, cells: Groups, weights: Scores) -> Counts:
+        """By model and cell."""
         truth, cells = data.is_favourable[self.rows], cells.take(self.rows)
         return np.array([cells.count(truth, own, weights[self.rows]) for own in self.decisions])
 
 
-def on_all_rows(fitter: Fitter, complete: Dataset, rows: Rows, seed: int) -> Relative:
+def on_all_rows(
+    data: Dataset, experiment: Experiment, learner: Learner, rows: Rows, seed: int
+) -> Iterator[Relative]:
     """The model that is handed over after random splits, whose copies get fewer rows, shuffled.
 
-    No complete row is new to it. So it and the copy decide on the `rows` that the copy is trained
-    on, with their share of those that lack a label.
+    No complete row is new to it. So of the `rows`, only those count that the copy isn't tested on.
     """
-    whole = replace(fitter, train=complete).baseline(seed, as_given=True)
-    return Relative(rows, np.array([whole, fitter.baseline(seed, as_given=False)]))
+    splits, scored = experiment.splits, data.take(rows)
+
+    def decisions(train: Rows, *, as_given: bool) -> Mask:
+        fitter = Fitter(learner, data.take(train), scored, experiment.repair)
+        return fitter.baseline(seed, as_given=as_given)
+
+    whole = decisions(np.arange(splits.rows), as_given=True)
+    for split in range(COPIES):
+        train, test = splits.split(split)
+        both = np.array([whole, decisions(train, as_given=False)])
+        counts = ~np.isin(rows, splits.with_incomplete(test, split))
+        yield Relative("beyond_on_all_rows", rows[counts], both[:, counts])

@@ -61,7 +61,8 @@ def beside_its_copies(model: Any, pilot: PilotFit, complete: Dataset) -> Relativ
         return None
     # The original may have been trained on these test rows, or not. Either is fine.
     everyone = learner.fit(complete, pilot.seed)
-    return Relative(pilot.test_rows, np.array([theirs, ours, pilot.decisions(everyone)]))
+    decisions = np.array([theirs, ours, pilot.decisions(everyone)])
+    return Relative("original_beyond", pilot.test_rows, decisions)
 
 
 def compare(

@@ -60,4 +60,4 @@ def estimates(gaps: Gaps) -> Gaps:
 
 def moved(gaps: Gaps, effects: Gaps) -> Gaps:
     """The gaps under a mutant that has these effects."""
-    return {metric: gaps[metric].plus(effect) for metric, effect in effects.items()}
+    return {name: gap.plus(effects[name]) for name, gap in gaps.items() if name in effects}

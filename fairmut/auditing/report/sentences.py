@@ -199,13 +199,13 @@ SENTENCES: Wordings = {
         "test rows, where retrained copies do so on about {usual:.0%}." + OTHER_ORIGINAL
     ),
     "original_beyond": _with_groups(
-        "Unlike its copies, your trained model is beyond the limit for {all}. To judge it, wrap it "
-        "in scikit-learn's FrozenEstimator, and give --test and --fault none."
+        "Unlike its copies, your trained model seems to be beyond the limit for {all}. To judge "
+        "it, wrap it in scikit-learn's FrozenEstimator, and give --test and --fault none."
     ),
     "beyond_on_all_rows": _with_groups(
-        "Trained on all rows in their order, as it would be saved, the model is beyond the limit "
-        "for {all}. Its audited copies get fewer rows, shuffled. Shuffle the table, or give "
-        "--test, which audits the very model that is saved."
+        "Trained on all rows in their order, as it would be saved, the model seems to be beyond "
+        "the limit for {all}. Its audited copies get fewer rows, shuffled. Shuffle a sorted table, "
+        "or give --test, which audits the very model that is saved."
     ),
     "weights_drawn": (
         "In a trial, weights didn't reach every classifier in the model. So the audit trains it on "
