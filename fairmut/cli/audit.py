@@ -82,8 +82,8 @@ def check_outputs(args: Namespace) -> None:
 
 
 def names_like(path: Path) -> re.Pattern[str]:
-    """A saved model's name, with or without the number that `compare` adds."""
-    return re.compile(rf"{re.escape(path.stem)}(?:-(\d+))?{re.escape(path.suffix)}")
+    """A saved model's name, with or without the number that `compare` adds. A date is none."""
+    return re.compile(rf"{re.escape(path.stem)}(?:-([1-9]\d?))?{re.escape(path.suffix)}")
 
 
 def save_sample(result: Audit, data: Dataset, args: Namespace) -> Drawn:

@@ -104,8 +104,10 @@ def test_the_saved_model_loads_in_a_new_process_and_a_failed_gate_saves_none(
     assert "no model is saved" in error
     assert run("audit", *words, "--save-model=a.csv")[0] == 2
     (tmp_path / "m-4.joblib").touch()  # of an earlier comparison
+    (tmp_path / "m-2025.joblib").touch()
     run("compare", *words, "--repair=weights", "--save-model=m.joblib")
-    assert {path.name for path in tmp_path.glob("m*")} == {"m-2.joblib", "m-4.joblib.outdated"}
+    names = {path.name for path in tmp_path.glob("m*")}
+    assert names == {"m-2.joblib", "m-4.joblib.outdated", "m-2025.joblib"}
 
     status, out, _ = run("audit", *words, "--repair=weights", "--save-model=m.joblib")
     code = (
@@ -118,7 +120,7 @@ def test_the_saved_model_loads_in_a_new_process_and_a_failed_gate_saves_none(
     assert joblib.load("m-2.joblib").predict(test.features).tolist() == decided
     # After a gate that stops, that model doesn't stand under the name of a new one.
     assert run("audit", *words, "--limit=0.001", "--save-model=m-2.joblib")[0] == 1
-    assert sorted(path.name for path in tmp_path.glob("m-2*")) == ["m-2.joblib.outdated"]
+    assert sorted(path.name for path in tmp_path.glob("m-2.*")) == ["m-2.joblib.outdated"]
     # The saved model can itself be audited, as one that is frozen.
     again = json.loads(run("audit", *words, "--model=m.joblib")[1])
     assert again["baseline"]["estimate"] == pytest.approx(gap)

@@ -345,3 +345,9 @@ def test_a_blank_under_a_tolerated_fault_where_only_the_ratio_has_a_limit(gate):
     frame = loans(1000).assign(sex=lambda rows: rows["sex"].mask(rows.index == 0))
     flags = f"{LABELS} {SEX} --min-ratio 0.6 --tolerate 0.02 --fault row_order --rate 0.02"
     assert gate(frame, flags)[0] == 0
+
+
+def test_a_top_share_that_the_blank_scores_alone_could_fill(gate):
+    frame = loans(1000).assign(a=lambda rows: rows["a"].mask(rows.index >= 200))
+    status, error = gate(frame, f"{LABELS} {SEX} --decisions a --top 0.4")
+    assert (status, "any row may be in the top" in error) == (2, True)

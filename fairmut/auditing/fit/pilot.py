@@ -102,24 +102,21 @@ def _run(
     if len(unscored) > len(experiment.unscored):
         found.findings.append(note("rows_unscored", rows=len(unscored)))
     pilot_fit = PilotFit(learner, fitted, train, test, test_rows, seed)
+    # For the parity gap of a relative, the rows that lack only their label count too.
+    can_count = np.setdiff1d(np.flatnonzero(data.frame[data.protected].notna()), unscored)
+
     if own_model is not None:
         found.findings += model_checks.run(own_model, pilot_fit, demands)
-
-    # The rows that lack only their label count for the parity gap of a relative too.
-    has_a_group = data.frame[data.protected].notna().to_numpy()
-    can_count = np.setdiff1d(np.flatnonzero(has_a_group), unscored)
-    if own_model is not None:
         tested = experiment.splits.with_incomplete(test_rows, split)
-        complete = data.take(np.arange(experiment.splits.rows))
         rows = tested[np.isin(tested, can_count)]
         wider = replace(pilot_fit, test=data.take(rows), test_rows=rows)
+        complete = data.take(np.arange(experiment.splits.rows))
         if own := trained_model.beside_its_copies(own_model, wider, complete):
             found.findings += trained_model.compare(own, wider, demands.metrics, demands.groupings)
             if not experiment.repair:  # which is asked for because the original is unfair
                 found.relatives.append(own)
     if demands.has_a_gate and not experiment.splits.is_fixed:
         found.relatives += relatives.on_all_rows(data, experiment, learner, can_count, final_seed)
-
     if experiment.splits.is_fixed:
         is_frozen = any(own.kind == "ignores_its_data" for own in found.findings)
         found.findings += transfer.on_the_test_set(pilot_fit, experiment.splits.clusters, is_frozen)

@@ -68,6 +68,11 @@ class Recorded:
         # 2. Decide on all rows at once, since a top share is one of all.
         learner = Learner(None, weights=options.weights)
         decisions = _decisions(rows.everyone, learner.weights_of(rows.everyone), options)
+        if (decisions[: len(data)] == BLANK).all():
+            raise InputError(
+                f"So many cells of {name!r} are blank that any row may be in the top, or not. Fill "
+                "them in, or give the lowest accepted score as --threshold."
+            )
         splits = replace(rows.splits, clusters=clusters, training_rows=0)
         rows = replace(rows, splits=splits, unscored=np.flatnonzero(decisions == BLANK))
 
