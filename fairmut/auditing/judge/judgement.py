@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from fairmut.auditing.criteria import RATIO, Criteria
-from fairmut.auditing.judge import cautions, gate, label_errors, standing, tipping
+from fairmut.auditing.judge import cautions, gate, label_errors, relatives, standing, tipping
 from fairmut.auditing.judge.breaking_points import by_fault_table
 from fairmut.auditing.judge.effects import ALPHA, EffectTest
 from fairmut.auditing.judge.gaps import GapsToTheTop, PairGaps
@@ -135,7 +135,7 @@ class Judgement:
                 )
             everyone = [self.sides, *self.families, *pooled]
             yield from gate.on_unknown_rows(everyone, tolerated)
-            yield from gate.on_relatives(everyone)
+            yield from relatives.on_the_gate(everyone)
         yield from label_errors.on_the_gate(self.tally, self._in_the_metric, self.tipping_point)
         yield from cautions.on_rare_decisions(self.criteria, counts)
         if self.tally.has_labels:

@@ -82,7 +82,7 @@ def on_idle_options(options: Options, mutants: list[Mutant]) -> Iterator[Finding
     steps = (step for mutant in mutants for step, _ in steps_of(mutant.operator, 0))
     if options.aim and not any(getattr(step, "group", None) == "unprivileged" for step in steps):
         yield note("option_idle", flag="--aim", reason="no fault aims at the unprivileged group")
-    if options.worst_case and (options.by or options.weights is not None):
+    if options.worst_case and (parts(options.by) or options.weights is not None):
         yield (note if options.criteria.tolerate is None else doubt)("worst_case_of_the_sides")
     if options.rates is not None and all(mutant.at_rates([]) for mutant in mutants):
         yield note("option_idle", flag="--rate", reason="no fault has a rate to vary")
