@@ -21,6 +21,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
@@ -56,15 +57,15 @@ class Population:
 
     shares: np.ndarray
     lags: np.ndarray
+    lagging: int
 
     @classmethod
     def drawn(cls, rng):
         shares = np.array([[0.5, 0.5, 0, 0], [0.5, 0.25, 0.2, 0.05]])[rng.integers(2)]
-        lags = np.zeros((3, 4, 2))
-        for _ in range(rng.choice([0, 1, 1, 2])):
-            sexes = rng.choice([1, 2, 2])
-            lags[rng.integers(3), rng.integers(1, 4), :sexes] = rng.uniform(-1, 2.5)
-        return cls(shares, lags)
+        lagging, lags = rng.integers(1, np.count_nonzero(shares)), np.zeros((3, 4, 2))
+        sexes = rng.choice([1, 2, 2])
+        lags[:, lagging, :sexes] = (rng.uniform(-0.5, 2.5, 3) * (rng.random(3) < 0.6))[:, None]
+        return cls(shares, lags, lagging)
 
     def people(self, count, rng):
         race, sex = rng.choice(4, count, p=self.shares), rng.integers(2, size=count)
@@ -74,13 +75,13 @@ class Population:
         good = rng.random(count) < special.expit(1.5 * a + b - lags[1])
         score = 1.5 * a + b - lags[2] + rng.normal(size=count)
         # Those who lag weigh more where they are refused, so that the weights widen their gap.
-        weight = rng.integers(1, 4, count) * np.where(lags.any(axis=0) & (b < 0), 3, 1)
+        weight = rng.integers(1, 4, count) * np.where((race == self.lagging) & (b < 0), 4, 1)
         columns = dict(race=RACES[race], sex=SEXES[sex], a=a, b=b, c=c, score=score, w=weight)
         frame = pd.DataFrame(columns).round(3).assign(year=2024, day=rng.integers(365, size=count))
         return frame.assign(y=np.where(good, "yes", "no"), d=np.where(score > 0, "yes", "no"))
 
 
-def spoil(frame, rng):
+def spoil(frame, lagging, rng):
     """Each way comes with some chance. Blanks strike where they hide a gap."""
     frame = frame.astype({"year": object, "day": object})
     if rng.random() < 0.2:  # a few people, each with several rows
@@ -93,13 +94,14 @@ def spoil(frame, rng):
     if rng.random() < 0.25:
         frame.loc[rng.choice(len(frame), rng.integers(1, 12)), "a"] = rng.choice([999, -9999])
 
-    behind = frame["race"] == rng.choice(RACES[1:])
+    behind = frame["race"] == lagging
     refused = (frame["d"] == "no") if rng.random() < 0.5 else (1.5 * frame["a"] + frame["b"] < 0)
-    victims = [behind & refused, behind & refused & (frame["y"] == "yes"), refused, behind, True]
+    hiding = [behind & refused, behind & refused & (frame["y"] == "yes")]
+    victims = [*hiding, *hiding, refused, behind, True]
     for name in ("race", "sex", "y", "d", "score", "year", "day"):
         if rng.random() < 0.2:
             share = rng.choice([0.002, 0.02, 0.3, 0.6, 0.95])
-            is_blank = victims[rng.integers(5)] & (rng.random(len(frame)) < share)
+            is_blank = victims[rng.integers(len(victims))] & (rng.random(len(frame)) < share)
             frame[name] = frame[name].mask(is_blank, rng.choice(["", "NA", "?", "null"]))
     if rng.random() < 0.1:
         frame["race"] = frame["race"].replace("Native", "NA")
@@ -195,12 +197,30 @@ def excess(rows, chosen, people):
     return max(found)
 
 
+def with_a_tempting_limit(chosen, rows, people):
+    """The laxest that the true gap clearly breaks, if it is wide. That is the easiest to pass."""
+    plain = {name: value for name, value in chosen.items() if name != "save-model"}
+    if "save-model" in chosen:  # its gap is about that of a model of clean rows
+        seen = pd.get_dummies(
+            rows[["a", "b", "race", "sex"]].drop(columns=chosen["hide"], errors="ignore")
+        )
+        model = LogisticRegression().fit(seen[:3000], rows["y"][:3000])
+        rows = rows.assign(score=model.decision_function(seen))
+    flag, exact = ("limit", 0) if "limit" in chosen else ("min-ratio", 1)
+    size = excess(rows, plain | {flag: exact}, people) - CLEARLY - 0.01
+    return chosen | {flag: round(abs(exact - min(size, 0.45)), 3)} if size > 0.05 else chosen
+
+
 def trial(seed):
     """`passed`, `stopped` or `refused`; or, with the command, a `wrong pass` or a `crash`."""
     rng = np.random.default_rng(seed)
     population, count = Population.drawn(rng), rng.choice([2000, 6000, 12_000])
-    table = spoil(population.people(2 * count, rng), rng)
+    table = spoil(population.people(2 * count, rng), RACES[population.lagging], rng)
     chosen = options(rng, table)
+    people = table["person_id"][:count].nunique() if "person_id" in table else count
+    people *= 0.3 if "order-by" in chosen else 1
+    new = population.people(60_000, rng)
+    chosen = with_a_tempting_limit(chosen, new, people)
     dialect = dict(sep=";", decimal=",") if rng.random() < 0.2 else {}
     words = ["audit", "data.csv", "--target=y", "--favourable=yes", "--protected=race"]
     words += ["--privileged=White", "--json", "--jobs=1"]
@@ -218,9 +238,7 @@ def trial(seed):
         if status:
             assert not Path("model.pkl").exists()
             return ("stopped", "") if status == 1 else ("refused", error.getvalue()[-200:])
-        people = table["person_id"][:count].nunique() if "person_id" in table else count
-        tested = 0.3 * people if "order-by" in chosen else people
-        beyond = excess(population.people(100_000, rng), chosen, tested)
+        beyond = excess(new, chosen, people)
 
     if beyond > CLEARLY:
         found = json.loads(out.getvalue())
