@@ -104,6 +104,6 @@ def of_doubts(results: Results) -> pd.DataFrame:
     rows = results.table.fillna({"against": ""})
     events = {words: rows["against"][rows["design"] == key] != "" for key, words in FAIR.items()}
     events["All designs"] = rows["against"] != ""
-    for kind, fired in rows["against"].str.get_dummies(" ").items():
-        events[f"… by the check `{kind}`"] = fired
+    kinds = rows["against"].str.get_dummies(" ").drop(columns="", errors="ignore")
+    events |= {f"… by the check {kind}": fired for kind, fired in kinds.items()}
     return shares(events)

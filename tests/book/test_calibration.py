@@ -74,6 +74,8 @@ def test_a_fault_that_harms_in_a_tenth_of_the_repeats_is_robust_in_at_most_2_per
 
 def test_a_doubt_seldom_stops_a_fair_table():
     assert stored("doubts").table["against"].notna().mean() <= 0.02
+    shown = systems.of_doubts(stored("doubts")).iloc[:, 0]
+    assert 0 < shown.filter(like="by the check").max() <= shown["All designs"]
 
 
 def test_the_readme_quotes_the_worst_shares():
