@@ -56,7 +56,7 @@ SENTENCES: Wordings = {
     ),
     "near_copies": (
         "About {share:.0%} of the tested rows have a near copy, as with several rows of one person "
-        "or synthetic rows. A model that remembers them looks fairer than it is. Keep one row of "
+        "or synthetic rows. They make a gap look surer, and a model fairer. Keep one row of "
         "each, or name a column that ties them together with --split-by."
     ),
     # A fixed test set

@@ -351,3 +351,10 @@ def test_a_top_share_that_the_blank_scores_alone_could_fill(gate):
     frame = loans(1000).assign(a=lambda rows: rows["a"].mask(rows.index >= 200))
     status, error = gate(frame, f"{LABELS} {SEX} --decisions a --top 0.4")
     assert (status, "any row may be in the top" in error) == (2, True)
+
+
+def test_recorded_decisions_on_people_who_repeat_without_an_id(gate, rng):
+    frame = loans(400).rename(columns={"y": "d"}).loc[np.arange(1600) // 4]
+    frame[["a", "b"]] += rng.normal(0, 0.002, (1600, 2))
+    status, found = gate(frame, f"{DECISIONS} {SEX} --limit 0.3")
+    assert (status, "near copy" in found["doubts"][0]) == (1, True)

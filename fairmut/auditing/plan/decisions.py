@@ -25,6 +25,8 @@ from fairmut.learner import Learner
 from fairmut.metrics import METRICS
 
 FOR_MODELS = "rates worst_case hide plain_text aim test order_by repair scheduler".split()
+MOST_SEARCHED = 50_000
+"""A longer table isn't searched for near copies. They could widen its intervals only a little."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +86,10 @@ class Recorded:
         if blanks := rows.everyone.frame[name].isna().sum():
             findings.append(note("rows_undecided", rows=blanks, column=name))
         findings += _on_the_decisions(data, decisions[: len(data)] == 1, options)
-        findings += dependence.on_people(rows.everyone, rows.splits.clusters, rows.splits.tested)
+        repeats = dependence.on_people(rows.everyone, clusters, splits.tested)
+        if not repeats and len(data) <= MOST_SEARCHED:
+            repeats = dependence.on_near_copies(data, seen, clusters, splits.tested)
+        findings += repeats
         groups = AuditedGroups.of(rows, options)
         sample = sample_of(rows, groups, learner, options)
         findings += [*groups.findings, *sample.findings(options.criteria)]
