@@ -98,7 +98,7 @@ def spoil(frame, lagging, rng):
     refused = (frame["d"] == "no") if rng.random() < 0.5 else (1.5 * frame["a"] + frame["b"] < 0)
     hiding = [behind & refused, behind & refused & (frame["y"] == "yes")]
     victims = [*hiding, *hiding, refused, behind, True]
-    for name in ("race", "sex", "y", "d", "score", "year", "day"):
+    for name in ("race", "sex", "y", "d", "score", "year", "day", "c"):
         if rng.random() < 0.2:
             share = rng.choice([0.002, 0.02, 0.3, 0.6, 0.95])
             is_blank = victims[rng.integers(len(victims))] & (rng.random(len(frame)) < share)
