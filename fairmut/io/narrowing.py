@@ -124,10 +124,10 @@ class Narrowing:
         return data
 
 
-def has_other_outcomes(table: Any) -> bool:
-    """Whether `unfavourable` has left rows out of it."""
+def other_outcomes(table: Any) -> pd.DataFrame:
+    """The rows that `unfavourable` has left out of it."""
     others = getattr(table.origin, "other_outcomes", None) if isinstance(table, Dataset) else None
-    return others is not None and len(others) > 0
+    return pd.DataFrame() if others is None else others
 
 
 def outcomes_of(favourable: Selection, unfavourable: Selection, target: pd.Series) -> Selection:

@@ -155,18 +155,23 @@ class PairGaps:
             for pair in range(len(self.counts.pairs))
         ]
 
+    def under_faults(self, places: list[int]) -> list[list[Gaps]]:
+        """By mutant and pair, the gaps plus the effects. A mutant that has no fits is left out."""
+        fitted = [place for place in places if place in self.counts.labelled.mutants]
+        return [list(map(limits.moved, self.gaps, self.effects(place))) for place in fitted]
+
     def own_statuses(self, place: int) -> list[str]:
         """By that mutant's fits alone, which may lie far out on both sides of their mean effect."""
-        found: list[dict[str, Interval]] = [{} for _ in self.counts.pairs]
-        for name in self.criteria.metrics:
-            by_pair = zip(
-                found, self.of_mutant(place, name), self.counts.under(name).supports, strict=True
-            )
-            for gaps, counts, support in by_pair:
-                if self.test_share is None:  # the first gives the estimate, and no fit is special
-                    counts = np.array([counts.mean(axis=0), *counts])
-                gaps[name] = scores.interval(counts, name, self.alpha, self.test_share, support)
-        return self.statuses(list(found))
+        fits = {name: self.of_mutant(place, name) for name in self.criteria.metrics}
+
+        def gap(pair: int, name: str) -> Interval:
+            counts, support = fits[name][pair], self.counts.under(name).supports[pair]
+            if self.test_share is None:  # the first gives the estimate, and no fit is special
+                counts = np.array([counts.mean(axis=0), *counts])
+            return scores.interval(counts, name, self.alpha, self.test_share, support)
+
+        pairs = range(len(self.counts.pairs))
+        return self.statuses([{name: gap(pair, name) for name in fits} for pair in pairs])
 
     def pooled(self, pair: int, name: str) -> Counts:
         """The counts behind `score`. On a fixed test set, they are those of the first fit alone."""
@@ -193,10 +198,8 @@ class PairGaps:
 
     def _surely_differs(self, pair: int) -> bool:
         """With a tenth of the usual chance of error, since this alone may stop a gate."""
-        gaps = {
-            METRICS[n].fair: self.score(pair, n, self.alpha / 10) for n in self.criteria.metrics
-        }
-        return any(gap.low > fair or gap.high < fair for fair, gap in gaps.items())
+        names = self.criteria.metrics
+        return any(limits.is_a_gap(name, self.score(pair, name, self.alpha / 10)) for name in names)
 
     def _reach(self, pair: int, name: str) -> Interval:
         """A gap with parts may move as far as any of them, since its interval is theirs."""

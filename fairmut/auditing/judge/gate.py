@@ -22,9 +22,8 @@ A tolerated fault gets no such benefit: it is an objection too if the model fail
 predicted one class, if it wasn't tried, or if it has had too few repeats. And it is a doubt unless
 the interval of its own fits, taken as the baseline's is, lies within the limit too.
 
-It is also a doubt if the rows with a blank could change any of this, or if a model that the copies
-stand for is beyond a limit itself. The checks on the data, the model and the test set add doubts of
-their own.
+It is also a doubt if the rows with a blank could change any of this. `relatives`, and the checks on
+the data, the model and the test set, add doubts of their own.
 """
 
 import math
@@ -40,7 +39,7 @@ from fairmut.auditing.judge.gaps import NOT_JUDGED, PROBABLY_BEYOND, TOO_SMALL, 
 from fairmut.auditing.judge.limits import BEYOND, UNPROVEN, WITHIN, Gaps
 from fairmut.data.groups import Counts
 from fairmut.findings import Finding, doubt, objection
-from fairmut.metrics import METRICS
+from fairmut.intervals import Interval
 
 
 class UnderFault(NamedTuple):
@@ -161,37 +160,36 @@ def on_pooled_values_under_faults(
     family: PairGaps, column: Any, tolerated: list[int]
 ) -> Iterator[Finding]:
     """`tolerated` has the places of those mutants."""
-    suspect, is_shown = [], False
-    for place in (own for own in tolerated if own in family.counts.labelled.mutants):
-        moved = map(limits.moved, family.gaps, family.effects(place))
-        for pair, gaps in zip(family.counts.pairs, moved, strict=True):
-            for limit in family.bounds if pair.groups[0].kind == "pooled" else ():
-                gap, fair = gaps[limit.metric], METRICS[limit.metric].fair
-                differs = gap.low > fair or gap.high < fair
-                if differs and limits.status(limit, gap.without_error()) == BEYOND:
-                    suspect.append(pair.label)
-                    is_shown |= limits.status(limit, gap) == BEYOND
-    if suspect:
-        groups = list(dict.fromkeys(suspect))
-        yield (objection if is_shown else doubt)(
-            "pooled_under_faults", groups=groups, column=column
-        )
+    cases = [
+        (pair.label, limits.status(limit, gaps[limit.metric]))
+        for under_one in family.under_faults(tolerated)
+        for pair, gaps in zip(family.counts.pairs, under_one, strict=True)
+        for limit in family.bounds
+        if pair.groups[0].kind == "pooled" and _is_suspect(limit, gaps[limit.metric])
+    ]
+    if cases:
+        groups, statuses = zip(*cases, strict=True)
+        finding = objection if BEYOND in statuses else doubt
+        yield finding("pooled_under_faults", groups=list(dict.fromkeys(groups)), column=column)
+
+
+def _is_suspect(limit: Limit, gap: Interval) -> bool:
+    is_beyond = limits.status(limit, gap.without_error()) == BEYOND
+    return is_beyond and limits.is_a_gap(limit.metric, gap)
 
 
 def on_unknown_rows(families: list[PairGaps], tolerated: list[int]) -> Iterator[Finding]:
     """`tolerated` has the places of those mutants."""
     groups: list[str] = []
     for family in families:
-        counts = family.counts
-        if counts.labelled.unknown.any():
-            places = [place for place in tolerated if place in counts.labelled.mutants]
-            matter = _changed_by_unknown_rows(family, places) & family.is_judged
+        if family.counts.labelled.unknown.any():
+            matter = _changed_by_unknown_rows(family, tolerated) & family.is_judged
             groups += family.table.loc[matter, "group"].tolist()
     if groups:
         yield doubt("unknown_rows_matter", groups=list(dict.fromkeys(groups)))
 
 
-def _changed_by_unknown_rows(family: PairGaps, places: list[int]) -> Any:
+def _changed_by_unknown_rows(family: PairGaps, tolerated: list[int]) -> Any:
     """A group that was asked for must stay within the limits, and any other short of beyond."""
 
     def are(status: str, gaps: list[Gaps], moves: Any = None) -> Any:
@@ -199,8 +197,7 @@ def _changed_by_unknown_rows(family: PairGaps, places: list[int]) -> Any:
         return np.array(family.statuses(moved)) == status
 
     gaps, reaches = family.gaps, family.reaches
-    under_faults = (list(map(limits.moved, gaps, family.effects(place))) for place in places)
-    cases = [gaps, list(map(limits.estimates, gaps)), *under_faults]
+    cases = [gaps, list(map(limits.estimates, gaps)), *family.under_faults(tolerated)]
     is_lost = np.any([are(WITHIN, own) & ~are(WITHIN, own, reaches) for own in cases], axis=0)
 
     is_unjudged = (family.table["status"] == NOT_JUDGED) & ~(

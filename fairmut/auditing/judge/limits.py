@@ -22,9 +22,8 @@ def status(limit: Limit, gap: Interval) -> str:
     """`WITHIN` or `BEYOND` if the whole interval is, else `UNPROVEN`. So is an undefined gap."""
     metric = METRICS[limit.metric]
     ends = np.clip([gap.low, gap.high], *metric.range)
-    sizes = (
-        metric.size(ends) - 1e-12
-    )  # a gap that is exactly at the limit passes, however it rounds
+    # A gap that is exactly at the limit passes, however it rounds.
+    sizes = metric.size(ends) - 1e-12
     if (sizes <= limit.most).all():
         return WITHIN
     # Both ends may be beyond the limit on opposite sides, with the fair value between them.
@@ -36,6 +35,11 @@ def status(limit: Limit, gap: Interval) -> str:
 
 def status_of_all(limits: Iterable[Limit], gaps: Gaps) -> str:
     return worst(status(limit, gaps[limit.metric]) for limit in limits)
+
+
+def is_a_gap(metric: str, gap: Interval) -> bool:
+    """Whether the whole interval lies to one side of the fair value."""
+    return bool(gap.low > METRICS[metric].fair or gap.high < METRICS[metric].fair)
 
 
 def gravest(limits: Iterable[Limit], gaps: Gaps) -> Limit:

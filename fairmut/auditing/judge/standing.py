@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fairmut.auditing.judge import gate, limits
+from fairmut.auditing.judge import gate
 from fairmut.auditing.judge.effects import Verdict, is_stuck
 from fairmut.auditing.judge.gaps import SMALL, PairGaps
 from fairmut.auditing.judge.gate import UnderFault
@@ -125,8 +125,8 @@ def _judge_effects_by_group(standing: Standing, place: int, groups: PairGaps) ->
 
 
 def _groups_in_the_gate(standing: Standing, place: int, groups: PairGaps) -> list[str]:
-    moved = map(limits.moved, groups.gaps, groups.effects(place))
-    statuses = np.array(groups.statuses(list(moved)), dtype=object)
+    (moved,) = groups.under_faults([place])
+    statuses = np.array(groups.statuses(moved), dtype=object)
     if standing.mutant.repeats < REPEATS:
         statuses[statuses == WITHIN] = UNPROVEN
         # Further repeats may settle a group that is within the limits without the fault.

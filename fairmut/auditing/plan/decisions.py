@@ -21,6 +21,7 @@ from fairmut.data.schema import field_of, meant
 from fairmut.data.selection import Mask, matches, parts, require_present
 from fairmut.errors import InputError, listing, require_choice
 from fairmut.findings import Finding, doubt, note
+from fairmut.io.narrowing import other_outcomes
 from fairmut.learner import Learner
 from fairmut.metrics import METRICS
 
@@ -55,7 +56,7 @@ class Recorded:
         # 1. Set apart the rows that lack a decision, a label or a group. A decision was made also
         # where the outcome is neither of the named ones.
         further = given._incomplete
-        if has_labels and (others := getattr(given.origin, "other_outcomes", None)) is not None:
+        if has_labels and len(others := other_outcomes(given)):
             unlabelled = others.drop(columns=data.target).reindex(columns=others.columns)
             further = further.plus(incomplete_among(data, unlabelled, is_sure=further.is_current))
         if (is_blank := data.frame[name].isna()).any():

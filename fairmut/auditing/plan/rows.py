@@ -19,7 +19,7 @@ from fairmut.data.incomplete import Incomplete
 from fairmut.data.selection import Mask, parts
 from fairmut.errors import InputError, require_choice
 from fairmut.findings import Finding, doubt
-from fairmut.io.narrowing import Narrowing, has_other_outcomes
+from fairmut.io.narrowing import Narrowing, other_outcomes
 from fairmut.operators.base import Rows, with_column
 
 
@@ -143,7 +143,7 @@ class AuditedRows:
         splits = Splits(len(data), people, incomplete=len(further))
         # Recorded decisions count the rows that have neither of the named outcomes.
         tables = [*given, options.test] if options.decisions is None else []
-        lacks_outcomes = any(map(has_other_outcomes, tables))
+        lacks_outcomes = any(len(other_outcomes(table)) for table in tables)
         is_a_part = data.unprivileged is not None or Narrowing.of(data).where or lacks_outcomes
         findings = [doubt("top_of_a_part")] if options.rule.top and is_a_part else []
         return cls(everyone, is_sure, labels, splits, hidden, given, findings=findings)
