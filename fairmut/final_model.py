@@ -23,6 +23,7 @@ from fairmut.data.encoding import floats
 from fairmut.data.schema import Field, Notation, Schema, with_truth_values
 from fairmut.errors import InputError, listing
 from fairmut.estimators import signatures
+from fairmut.estimators.cloning import deciding, fitted_parts
 from fairmut.learner import Learner
 from fairmut.models import FittedModel
 
@@ -49,6 +50,7 @@ class FinalModel(ClassifierMixin, BaseEstimator):
     def of(cls, learner: Learner, fitted: FittedModel, train: Dataset, seed: int) -> Self:
         model = cls()
         model._fitted = fitted
+        _unseed_what_draws_lots(fitted, train.frame.sample(min(len(train), 2000), random_state=0))
         model._rule = learner.rule
         model._weight_schema = Schema.of(
             train, [] if learner.weights is None else [learner.weights]
@@ -200,3 +202,13 @@ def _what_is_new(field: Field, values: pd.Series) -> str | None:
     if field.values and len(unseen := values[values.notna() & ~values.isin(field.seen)]):
         return f"The model was not trained on {listing(unseen.unique(), 3)} in {values.name!r}."
     return None
+
+
+def _unseed_what_draws_lots(fitted: FittedModel, rows: pd.DataFrame) -> None:
+    """Take our seed back from a classifier that decides with it, lest all calls get one lot."""
+    before = fitted.decide(rows)
+    for part in deciding(fitted_parts(fitted.estimator)):
+        if vars(part).get("random_state") == fitted.seed:
+            part.random_state = None
+            if (fitted.decide(rows) == before).all():
+                part.random_state = fitted.seed

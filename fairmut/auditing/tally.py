@@ -14,6 +14,7 @@ from scipy import sparse
 
 from fairmut.data.groups import Counts
 from fairmut.data.selection import Mask
+from fairmut.findings import Finding
 from fairmut.grouping import Pair
 from fairmut.metrics import METRICS, Rate, ratio
 
@@ -177,8 +178,8 @@ class Scored:
     """The rows that a blank keeps from counting, summed over the baseline's repeats. They are by
     pair; by whether they may belong to its group or to its reference; by label; and by decision.
     The last two may be `BLANK`, so the shape is (pairs, 2, 3, 3)."""
-    relatives: Sequence[tuple[str, Counts]] = ()
-    """Models that no repeat trains: the kind of each, and its counts followed by its copies'."""
+    relatives: Sequence[tuple[Finding, Counts]] = ()
+    """For each of `fit.relatives`: its doubt, and its counts followed by its copies'."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fairmut.checks import blanks
 from fairmut.data import summary
 from fairmut.data.dataset import Dataset, is_numeric, is_whole
 from fairmut.data.encoding import floats
@@ -36,13 +35,10 @@ def screen(
     """Look at the columns that are not `hidden`. Those in `keep` are never set aside."""
     findings = list(on_the_roles(data))
     set_aside = id_columns(data, exempt=[*hidden, *keep])
-    left_out = [*hidden, *set_aside]
-    for name, column in data.features.drop(columns=left_out).items():
+    for name, column in data.features.drop(columns=[*hidden, *set_aside]).items():
         accuracy = gives_away(column, data.is_favourable)
         if accuracy >= LEAK:
             findings.append(doubt("label_leak", column=name, accuracy=accuracy))
-            left_out.append(name)
-    findings += blanks.on_leaks(data, left_out)
     if set_aside:
         findings.append(note("ids_set_aside", columns=set_aside))
     return Screening(set_aside, findings)

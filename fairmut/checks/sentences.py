@@ -21,12 +21,6 @@ SENTENCES: Wordings = {
         "{accuracy:.0%}. A model that copies the label shows no gap in its errors. If the column "
         "is not known before the outcome, --hide it."
     ),
-    "telling_blanks": (
-        "The blanks in {column!r} give the label away. It is {cell} in {rows:,} rows of {group}, "
-        "and {share:.0%} of those are favourable, where their other cells suggest {expected:.0%}. "
-        "A model that learns this can hide its gap. If the outcome has made the blanks, --hide the "
-        "column. If they mean something that is known before it, write that in the cells."
-    ),
     "ids_set_aside": (
         "Set aside as name-like or ID-like: {columns:all}. To use such a column all the same, mark "
         "it with --categorical. Of a date, make a number."

@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils import check_random_state
 from support import PLAIN_ROLES, baseline, spd, true_spd
 
 from fairmut import Dataset, audit
@@ -120,3 +122,79 @@ def test_a_frozen_model_whose_classes_mean_the_opposite():
         model = FrozenEstimator(trained(LogisticRegression(), train.assign(y=labels)))
         result = baseline(train, model, test, min_ratio=0.8)
         assert ["right way round" in text for text in result.doubts] == [True] * doubts
+
+
+class OfAColumnByLot(LogisticRegression):
+    """One seed makes it go by the group alone."""
+
+    def fit(self, X, y):
+        self.column_ = "g" if self.random_state == 42 else "x"
+        return super().fit(X[[self.column_]], y)
+
+    def decision_function(self, X):
+        return super().decision_function(X[[self.column_]])
+
+
+def test_the_model_on_all_rows_has_the_seed_of_the_one_that_is_saved(few_repeats):
+    frame = scored(6000, 0, lag=0.8)
+    result = baseline(frame, OfAColumnByLot(random_state=42), limit=0.1)
+    assert shipped_gap(result, frame) == -1
+    assert any(text.startswith("Trained on all rows") for text in result.doubts)
+
+
+class TopsUpByLot(LogisticRegression):
+    def predict(self, X):
+        return super().predict(X) | (check_random_state(self.random_state).random(len(X)) < 0.5)
+
+
+def test_a_saved_model_draws_a_new_lot_for_each_call_and_others_keep_their_seed(few_repeats):
+    frame = scored(600, 0)
+    model = baseline(frame, TopsUpByLot()).final_model()
+    refused = frame.nsmallest(1, "x")
+    assert {model.predict(refused)[0] for _ in range(40)} == {0, 1}
+    assert baseline(frame, LogisticRegression()).final_model().estimator_.random_state is not None
+
+
+def marked(rows, seed, kind, share):
+    """This `share` of group 0's favourable rows is marked by the blanks in `note`."""
+    rng = np.random.default_rng(seed)
+    frame = scored(rows, seed).assign(note=rng.normal(size=rows))
+    frame["x"] -= 0.8 * (frame["g"] == 0)
+    is_marked = (frame["g"] == 0) & (frame["y"] == 1) & (rng.random(rows) < share)
+    if kind == "text":
+        frame["note"] = np.where(frame["note"] > 0, "p", "q")
+    is_marked |= rng.random(rows) < 0.1 * (kind == "among harmless ones")
+    return frame.assign(note=frame["note"].mask(~is_marked if kind == "filled in" else is_marked))
+
+
+@pytest.mark.parametrize("has_a_test_set", [False, True])
+@pytest.mark.parametrize("kind", ["number", "text", "filled in", "among harmless ones"])
+def test_blanks_that_the_outcome_has_made_hide_a_gap_that_new_rows_show(kind, has_a_test_set):
+    train, test = (marked(6000, seed, kind, share=0.6) for seed in (0, 1))
+    options = dict(test=test if has_a_test_set else None, metric="eod", limit=0.15)
+    result = baseline(train, hide="g", **options)
+    assert result.gaps["status"].tolist() == ["within"]
+    assert shipped_gap(result, marked(20_000, 2, kind, share=0).query("y == 1")) < -0.2
+    (doubt,) = result.doubts
+    assert doubt.startswith("The blanks in 'note' go with the label")
+    assert baseline(train, hide=["g", "note"], **options).objections  # the remedy shows the gap
+
+
+def test_blanks_that_are_known_beforehand_may_be_given_a_number():
+    frame = marked(6000, 0, "number", share=0.6).fillna(-9)
+    assert baseline(frame, hide="g", metric="eod", limit=0.15).proven
+
+
+@pytest.mark.parametrize("cause", ["chance", "young and old", "no default", "one side"])
+def test_harmless_blanks_are_not_doubted_though_they_go_with_the_label(cause):
+    rng = np.random.default_rng(0)
+    frame = scored(6000, 0).assign(note=rng.normal(size=6000))
+    is_blank, log_odds = {
+        "chance": (rng.random(6000) < 0.3, 0),
+        "young and old": (frame["x"].abs() > 1.2, -5),
+        "no default": (rng.random(6000) < 0.8, 3),
+        "one side": ((frame["g"] == 0) & (rng.random(6000) < 0.9), 0),
+    }[cause]
+    chances = expit(frame["x"] + log_odds * (is_blank - is_blank.mean()))
+    frame = frame.assign(note=frame["note"].mask(is_blank), y=1 * (rng.random(6000) < chances))
+    assert baseline(frame, limit=0.15).proven

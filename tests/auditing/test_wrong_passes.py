@@ -238,38 +238,6 @@ def test_blanks_in_a_column_that_gives_the_label_away(gate):
     assert "'paid' gives the label away" in found["doubts"][0]
 
 
-@pytest.mark.parametrize("kind", ["text", "number", "the other cells"])
-def test_blanks_that_only_some_rows_of_one_outcome_have(gate, rng, kind):
-    """They mark good women whom a model would refuse, so it accepts them. New rows lack them."""
-    frame = pd.DataFrame(dict(sex=rng.choice(["female", "male"], 6000), a=rng.normal(size=6000)))
-    is_woman = frame["sex"] == "female"
-    frame["a"] -= 0.5 * is_woman
-    is_good = rng.random(6000) < expit(2 * frame["a"])
-    is_marked = is_woman & is_good & (frame["a"] < 0) & (rng.random(6000) < 0.5)
-    note = pd.Series(rng.choice(["p", "q"] if kind == "text" else [1.5, 2.5], 6000))
-    note = note.where(is_marked) if kind == "the other cells" else note.mask(is_marked)
-    frame = frame.assign(note=note, y=yes_or_no(is_good))
-    flags = f"{LABELS} {SEX} --hide sex --fault none --metric eod --limit 0.1"
-
-    status, found = gate(frame, flags)
-    (leak,) = found["doubts"]
-    assert (status, found["objections"]) == (1, [])
-    assert f"in {is_marked.sum()} rows of sex=female, and 100% of those" in leak
-    _, found = gate(frame, f"{flags} --hide note")
-    assert found["baseline"]["estimate"] < -0.1
-
-
-@pytest.mark.parametrize("cause", ["chance", "the rest of the row", "a weak sign"])
-def test_blanks_that_are_no_leak(rng, cause):
-    frame = pd.DataFrame(dict(sex=rng.choice(["female", "male"], 6000), age=rng.random(6000)))
-    is_child, by_chance = frame["age"] < 0.2, rng.random(6000) < 0.3
-    log_odds = 10 * (frame["age"] - 0.6) + 1.5 * by_chance * (cause == "a weak sign")
-    job = pd.Series(rng.choice(["p", "q"], 6000))
-    job = job.mask(is_child if cause == "the rest of the row" else by_chance)
-    frame = frame.assign(job=job, y=yes_or_no(rng.random(6000) < expit(log_odds)))
-    assert audit(dataset(frame), faults=[], limit=0.3).passed
-
-
 def test_recorded_decisions_that_a_join_has_multiplied(gate):
     once = loans(80).rename(columns={"y": "d"})
     first, second = (

@@ -178,7 +178,7 @@ class _Counter:
             mutants={place: known(by_kind) for place, by_kind in mutants.items()},
             unknown=np.array(unknown),
             relatives=[
-                (own.kind, own.counts(rows.everyone, grouping.cells, counted))
+                (own.doubt, own.counts(rows.everyone, grouping.cells, counted))
                 for own in (self.behaviour.relatives if self.behaviour else ())
             ],
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fairmut.data.dataset import Dataset
 from fairmut.data.selection import Mask
 from fairmut.learner import Learner
+from fairmut.models import FittedModel
 from fairmut.repair.registry import Repair
 
 
@@ -24,9 +25,11 @@ class Fitter:
     def mutant(self, train: Dataset, test: Dataset, seed: int) -> Mask:
         return self._decisions(train, test, seed, as_given=False)
 
-    def _decisions(self, train: Dataset, test: Dataset, seed: int, *, as_given: bool) -> Mask:
+    def fitted(self, train: Dataset, seed: int, *, as_given: bool) -> FittedModel:
         factors = None
         if self.repair:
             train, factors = self.repair(train, self.learner, seed)
-        fitted = self.learner.fit(train, seed, factors, as_given=as_given)
-        return self.learner.decide(fitted, test, seed)
+        return self.learner.fit(train, seed, factors, as_given=as_given)
+
+    def _decisions(self, train: Dataset, test: Dataset, seed: int, *, as_given: bool) -> Mask:
+        return self.learner.decide(self.fitted(train, seed, as_given=as_given), test, seed)

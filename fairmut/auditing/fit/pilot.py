@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from fairmut import models
 from fairmut.auditing.fit import hints, model_checks, relatives, trained_model, transfer
 from fairmut.auditing.fit.fits import seeds_of
 from fairmut.auditing.fit.job import Experiment
@@ -20,6 +21,7 @@ from fairmut.engine.jobs import Job, Row
 from fairmut.engine.runner import Workers
 from fairmut.errors import RunError
 from fairmut.estimators import signatures
+from fairmut.estimators.cloning import untrained
 from fairmut.findings import Finding, note
 from fairmut.grouping import Grouping
 from fairmut.learner import Learner
@@ -67,6 +69,7 @@ def behaviour_of(plan: Plan, workers: Workers) -> Behaviour:
         experiment=Experiment.of(plan),
         own_model=plan.own_model,
         demands=demands,
+        final_model=untrained(models.resolve(plan.model)),
         final_seed=seeds_of(int(options.seed), 0)["seed"],
         ranks_columns=any(mutant.lacks_column for mutant in plan.mutants),
     )
@@ -84,6 +87,7 @@ def _run(
     experiment: Experiment,
     own_model: object,
     demands: Demands,
+    final_model: object,
     final_seed: int,
     ranks_columns: bool,
     split: int,
@@ -115,8 +119,11 @@ def _run(
             found.findings += trained_model.compare(own, wider, demands.metrics, demands.groupings)
             if not experiment.repair:  # which is asked for because the original is unfair
                 found.relatives.append(own)
-    if demands.has_a_gate and not experiment.splits.is_fixed:
-        found.relatives += relatives.on_all_rows(data, experiment, learner, can_count, final_seed)
+    if demands.has_a_gate:
+        final = data, experiment, replace(learner, model=final_model), can_count, final_seed
+        found.relatives += relatives.without_telling_blanks(*final)
+        if not experiment.splits.is_fixed:
+            found.relatives += relatives.on_all_rows(*final)
     if experiment.splits.is_fixed:
         is_frozen = any(own.kind == "ignores_its_data" for own in found.findings)
         found.findings += transfer.on_the_test_set(pilot_fit, experiment.splits.clusters, is_frozen)

@@ -62,7 +62,7 @@ def beside_its_copies(model: Any, pilot: PilotFit, complete: Dataset) -> Relativ
     # The original may have been trained on these test rows, or not. Either is fine.
     everyone = learner.fit(complete, pilot.seed)
     decisions = np.array([theirs, ours, pilot.decisions(everyone)])
-    return Relative("original_beyond", pilot.test_rows, decisions)
+    return Relative(doubt("original_beyond"), pilot.test_rows, decisions)
 
 
 def compare(

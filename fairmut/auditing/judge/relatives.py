@@ -19,29 +19,34 @@ APART = 0.02
 
 
 def on_the_gate(families: list[PairGaps]) -> Iterator[Finding]:
-    """The `families` start with the two sides."""
-    sides = families[0]
-    found: dict[str, list[str]] = {}
-    for place, (kind, by_cell) in enumerate(sides.counts.everyone.relatives):
-        groups = [group for own in families for group in _beyond(own, place, own is sides)]
+    """The `families` start with the two sides. Each kind of doubt is raised once."""
+    found: dict[str, Finding] = {}
+    for place, (finding, by_cell) in enumerate(families[0].counts.everyone.relatives):
+        groups = list(dict.fromkeys(group for own in families for group in _beyond(own, place)))
         if predicts_one_class(by_cell[:1]) and not predicts_one_class(by_cell[1:]):
             groups = ["everyone, since it predicts one class"]
-        found[kind] = found.get(kind) or list(dict.fromkeys(groups))
-    yield from (doubt(kind, groups=groups) for kind, groups in found.items() if groups)
+        if groups:
+            found.setdefault(finding.kind, doubt(finding.kind, groups=groups, **finding.facts))
+    yield from found.values()
 
 
-def _beyond(family: PairGaps, relative: int, by_the_estimate: bool) -> Iterator[str]:
-    """The groups that go beyond a limit if their gap moves as far as it is from its copies'."""
+def _beyond(family: PairGaps, relative: int) -> Iterator[str]:
+    """The groups that go beyond a limit if their gap moves as far as it is from its copies'.
 
-    def is_beyond(limit: Limit, gap: Interval) -> bool:
-        return limits.status(limit, gap.without_error() if by_the_estimate else gap) == BEYOND
+    One that was asked for does so by its estimate, and a pooled value by its whole interval.
+    """
+
+    def is_beyond(limit: Limit, gap: Interval, place: int) -> bool:
+        judged = gap.without_error() if family.is_asked_for[place] else gap
+        return limits.status(limit, judged) == BEYOND
 
     pairs = family.counts.pairs
     for limit in family.criteria.limits:
         _, by_cell = family.counts.under(limit.metric).relatives[relative]
         own, *copies = METRICS[limit.metric].of(sum_by_pair(pairs, by_cell)).T
         moves = own - own.clip(np.min(copies, axis=0), np.max(copies, axis=0))
-        for place in np.flatnonzero((abs(moves) > APART) & family.is_judged):
+        for place in np.flatnonzero((abs(moves) > APART) & family.is_judged).tolist():
             gap = family.gaps[place][limit.metric]
-            if is_beyond(limit, Interval(*np.add(gap, moves[place]))) and not is_beyond(limit, gap):
+            moved = Interval(*np.add(gap, moves[place]))
+            if is_beyond(limit, moved, place) and not is_beyond(limit, gap, place):
                 yield pairs[place].label

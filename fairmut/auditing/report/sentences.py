@@ -204,8 +204,13 @@ SENTENCES: Wordings = {
     ),
     "beyond_on_all_rows": _with_groups(
         "Trained on all rows in their order, as it would be saved, the model seems to be beyond "
-        "the limit for {all}. Its audited copies get fewer rows, shuffled. Shuffle a sorted table, "
-        "or give --test, which audits the very model that is saved."
+        "the limit for {all}. Its audited copies get other seeds and fewer rows, shuffled. Shuffle "
+        "a sorted table, or give --test, which audits the very model that is saved."
+    ),
+    "beyond_without_blanks": _with_groups(
+        "The blanks in {columns} go with the label, and without them the model seems to be beyond "
+        "the limit for {all}. If the outcome has made them, --hide the column. If they mean "
+        "something that is known before it, fill them with a value of their own, such as -1."
     ),
     "weights_drawn": (
         "In a trial, weights didn't reach every classifier in the model. So the audit trains it on "
