@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fairmut.auditing.criteria import Limit
 from fairmut.auditing.judge import limits
 from fairmut.auditing.judge.gaps import PairGaps
 from fairmut.auditing.judge.gate import predicts_one_class
-from fairmut.auditing.judge.limits import BEYOND
+from fairmut.auditing.judge.limits import BEYOND, WITHIN
 from fairmut.findings import Finding, doubt
 from fairmut.grouping import sum_by_pair
 from fairmut.intervals import Interval
@@ -31,22 +30,18 @@ def on_the_gate(families: list[PairGaps]) -> Iterator[Finding]:
 
 
 def _beyond(family: PairGaps, relative: int) -> Iterator[str]:
-    """The groups that go beyond a limit if their gap moves as far as it is from its copies'.
-
-    One that was asked for does so by its estimate, and a pooled value by its whole interval.
-    """
-
-    def is_beyond(limit: Limit, gap: Interval, place: int) -> bool:
-        judged = gap.without_error() if family.is_asked_for[place] else gap
-        return limits.status(limit, judged) == BEYOND
-
+    """The groups that go beyond a limit if their gap moves as far as it is from its copies'."""
     pairs = family.counts.pairs
     for limit in family.criteria.limits:
         _, by_cell = family.counts.under(limit.metric).relatives[relative]
         own, *copies = METRICS[limit.metric].of(sum_by_pair(pairs, by_cell)).T
         moves = own - own.clip(np.min(copies, axis=0), np.max(copies, axis=0))
-        for place in np.flatnonzero((abs(moves) > APART) & family.is_judged).tolist():
+        for place in np.flatnonzero((abs(moves) > APART) & family.is_judged):
             gap = family.gaps[place][limit.metric]
-            moved = Interval(*np.add(gap, moves[place]))
-            if is_beyond(limit, moved, place) and not is_beyond(limit, gap, place):
+            before, moved = limits.status(limit, gap), Interval(*np.add(gap, moves[place]))
+            if family.is_asked_for[place]:  # unless it was within, the gate has stopped anyway
+                crosses = before == WITHIN and limits.status(limit, moved.without_error()) == BEYOND
+            else:
+                crosses = before != BEYOND and limits.status(limit, moved) == BEYOND
+            if crosses:
                 yield pairs[place].label
