@@ -7,7 +7,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # One test process per core: further threads would only wait for each other.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 
-.PHONY: setup lint test test-lowest book check benchmarks clean
+.PHONY: setup lint test test-lowest book check check-built check-trained benchmarks clean
 
 setup: .venv/installed
 
@@ -37,9 +37,15 @@ test-lowest: setup
 book: setup
 	$(BIN)/jupyter-book build book --warningiserror --keep-going
 
-# Slower checks on what was built and stored: the book in a browser, the wheel, the stored scores.
-check: book
-	$(PYTEST) tests/release
+check: check-built check-trained
+
+# Slower checks on what was built: the book in a browser, and the wheel.
+check-built: book
+	$(PYTEST) tests/release -m "not trains"
+
+# Those that train many models: stored scores, the book's notebooks, and spoiled tables.
+check-trained: book
+	$(PYTEST) tests/release -m trains
 
 # Vowpal Wabbit is a yardstick for one benchmark, and nothing else needs it.
 benchmarks: setup

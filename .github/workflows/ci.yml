@@ -28,6 +28,16 @@ jobs:
         with:
           path: _build/html
 
+  trained:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+      - run: make check-trained
+
   lowest-versions:
     runs-on: ubuntu-latest
     timeout-minutes: 20
@@ -40,7 +50,7 @@ jobs:
 
   publish:
     if: github.event_name == 'push'
-    needs: check
+    needs: [check, trained]
     runs-on: ubuntu-latest
     permissions:
       pages: write

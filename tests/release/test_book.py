@@ -2,6 +2,7 @@
 
 import code
 import doctest
+import functools
 import re
 import subprocess
 import sys
@@ -41,6 +42,11 @@ CLIPPED = (
 )
 
 
+@functools.cache
+def anchors_of(path):
+    return set(re.findall(r'\bid="([^"]*)"', path.read_text()))
+
+
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_is_whole_and_offline(browser, name):
     page, faults = browser.new_page(viewport={"width": 390, "height": 800}), []
@@ -61,7 +67,7 @@ def test_a_page_is_whole_and_offline(browser, name):
         if link.scheme == "file":
             target = Path(unquote(link.path))
             assert target.exists()
-            assert not link.fragment or f'id="{unquote(link.fragment)}"' in target.read_text()
+            assert not link.fragment or unquote(link.fragment) in anchors_of(target)
 
     page.set_viewport_size({"width": LAPTOP, "height": 800})
     page.wait_for_function("document.getAnimations().length == 0")  # the sidebars slide in

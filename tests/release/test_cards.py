@@ -4,6 +4,7 @@ import re
 
 import nbformat
 import papermill
+import pytest
 from support import ROOT
 
 from compendium import book, cards
@@ -48,6 +49,7 @@ def test_papermill_runs_a_card_from_its_own_folder(card, tmp_path):
     assert (tmp_path / "out/blind/loans.csv").exists()
 
 
+@pytest.mark.trains
 def test_a_card_gets_its_own_part_from_whatever_results_it_has(card, tmp_path, monkeypatch):
     path, results = card('hide = ["age", "licence", "children"]'), tmp_path / "results"
     (tmp_path / "refusing.py").write_text(REFUSING)

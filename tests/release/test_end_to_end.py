@@ -4,6 +4,7 @@ import pytest
 import spoiled
 
 
+@pytest.mark.trains
 @pytest.mark.parametrize("first", range(100, 160, 20))
 def test_no_spoiled_table_buys_a_pass(first):
     counts, faults = spoiled.outcomes(range(first, first + 20))

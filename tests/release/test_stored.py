@@ -12,6 +12,8 @@ from compendium.analysis import calibration
 from compendium.analysis.stored import AUDITS, RESULTS
 from fairmut import audit, datasets, metrics, studies
 
+pytestmark = pytest.mark.trains
+
 CHEAP = [
     ("blind", "adult", "lr", 4),
     ("blind", "compas", "rf", 2),

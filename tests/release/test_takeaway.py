@@ -126,6 +126,7 @@ def kernel():
         manager.shutdown_kernel(now=True)
 
 
+@pytest.mark.trains
 @pytest.mark.parametrize("page", PAGES)
 def test_a_notebook_that_should_run_anywhere_needs_only_the_package(page, kernel, tmp_path):
     # The two pages with long audits find their fits, as on a reader's second run.
