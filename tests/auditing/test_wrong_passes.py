@@ -238,6 +238,18 @@ def test_blanks_in_a_column_that_gives_the_label_away(gate):
     assert "'paid' gives the label away" in found["doubts"][0]
 
 
+@pytest.mark.parametrize("column", ["year", "d"])
+def test_blanks_that_hide_the_refusals_of_a_group_which_is_read_as_blank(gate, rng, column):
+    race = rng.choice(["White", "Black", "NA"], 20_000, p=[0.5, 0.48, 0.02])
+    frame = decided(rng, np.where(race == "NA", 0.2, 0.6), race=race, year="2024")
+    is_hidden = (race == "NA") & (frame["d"] == "no") & (rng.random(20_000) < 0.83)
+    flags = f"{DECISIONS} {RACE} --where year=2024 --limit 0.2"
+    status, found = gate(frame.assign(**{column: frame[column].mask(is_hidden)}), flags)
+    assert (status, "race=(unknown)" in found["doubts"][0]) == (1, True)
+    # Rows that lack their decision too can't be taken for a group.
+    assert gate(frame.assign(d=frame["d"].mask(race == "NA")), flags)[0] == 0
+
+
 def test_recorded_decisions_that_a_join_has_multiplied(gate):
     once = loans(80).rename(columns={"y": "d"})
     first, second = (

@@ -37,6 +37,7 @@ from fairmut.auditing.criteria import Limit
 from fairmut.auditing.judge import limits
 from fairmut.auditing.judge.gaps import NOT_JUDGED, PROBABLY_BEYOND, TOO_SMALL, PairGaps
 from fairmut.auditing.judge.limits import BEYOND, UNPROVEN, WITHIN, Gaps
+from fairmut.checks.screening import FEWEST_ROWS
 from fairmut.data.groups import Counts
 from fairmut.findings import Finding, doubt, objection
 from fairmut.intervals import Interval
@@ -200,8 +201,9 @@ def _changed_by_unknown_rows(family: PairGaps, tolerated: list[int]) -> Any:
     cases = [gaps, list(map(limits.estimates, gaps)), *family.under_faults(tolerated)]
     is_lost = np.any([are(WITHIN, own) & ~are(WITHIN, own, reaches) for own in cases], axis=0)
 
-    is_unjudged = (family.table["status"] == NOT_JUDGED) & ~(
-        family.is_asked_for | family.is_unknown
-    )
+    table = family.table
+    # Rows that lack all cells are no sign of a group, as rows that lack only the group's are.
+    may_be_a_group = ~family.is_unknown | (table["rows_counted"] >= FEWEST_ROWS)
+    is_unjudged = (table["status"] == NOT_JUDGED) & ~family.is_asked_for & may_be_a_group
     may_show_harm = [own and family.may_be_shown_beyond(n) for n, own in enumerate(is_unjudged)]
     return np.where(family.is_asked_for, is_lost, may_show_harm)
