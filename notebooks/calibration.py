@@ -358,9 +358,10 @@ if len(stored["calibration", "recheck"].table):
 # A [doubt](../manual/audit.md#a-gate-for-ci) stops the gate, so a check that fires on ordinary data
 # is a fault too. We generate fair tables of 5,000 rows with the oddities that real ones have: IDs, a
 # code for the branch, a skewed income, rare jobs, six races of which one has about 25 rows, and 0.5% of
-# blanks in the label, the race and two features. The number of columns, their rounding and how much
-# they say of the label are drawn afresh each time. The limit is 15 points, by turns on the parity
-# gap and on the opportunity gap. Each of five designs is audited on 100 tables.
+# blanks in the label, the race and two features. The job is blank for a sixth of the people, whose
+# labels are worse. The number of columns, their rounding and how much they say of the label are
+# drawn afresh each time. The limit is 15 points, by turns on the parity gap and on the opportunity
+# gap. Each of five designs is audited on 100 tables.
 
 # %% tags=["remove-input"]
 pages.coverage(stored["calibration", "doubts"], "table")

@@ -55,7 +55,8 @@ def generate(rng: np.random.Generator) -> pd.DataFrame:
     )
     for name in ("race", "y", "town", "income"):
         frame[name] = frame[name].mask(rng.random(ROWS) < BLANKS)
-    return frame
+    # Harmless blanks that go with the label.
+    return frame.assign(job=frame["job"].mask(numbers[:, 0] < -1))
 
 
 def trained_tree(table: Dataset, seed: int) -> Any:
