@@ -31,7 +31,7 @@ test-lowest: setup
 	$(BIN)/uv pip compile --quiet --python .venv-lowest --resolution lowest-direct \
 		--extra dask --extra studies pyproject.toml > .venv-lowest/lowest.txt
 	$(BIN)/uv pip install --quiet --python .venv-lowest -r .venv-lowest/lowest.txt -e . \
-		hypothesis matplotlib openpyxl pytest pytest-xdist
+		hypothesis matplotlib openpyxl polars pytest pytest-xdist
 	OMP_NUM_THREADS=1 .venv-lowest/bin/pytest -n auto --dist worksteal --ignore tests/book
 
 book: setup
