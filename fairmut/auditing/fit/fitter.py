@@ -25,11 +25,14 @@ class Fitter:
     def mutant(self, train: Dataset, test: Dataset, seed: int) -> Mask:
         return self._decisions(train, test, seed, as_given=False)
 
-    def fitted(self, train: Dataset, seed: int, *, as_given: bool) -> FittedModel:
-        factors = None
-        if self.repair:
-            train, factors = self.repair(train, self.learner, seed)
-        return self.learner.fit(train, seed, factors, as_given=as_given)
-
     def _decisions(self, train: Dataset, test: Dataset, seed: int, *, as_given: bool) -> Mask:
-        return self.learner.decide(self.fitted(train, seed, as_given=as_given), test, seed)
+        fitted = trained(self.learner, self.repair, train, seed, as_given=as_given)
+        return self.learner.decide(fitted, test, seed)
+
+
+def trained(
+    learner: Learner, repair: Repair | None, train: Dataset, seed: int, *, as_given: bool
+) -> FittedModel:
+    """A copy of the model, trained on the rows as the repair leaves them."""
+    mended, factors = repair(train, learner, seed) if repair else (train, None)
+    return learner.fit(mended, seed, factors, as_given=as_given)

@@ -7,6 +7,7 @@ from sklearn.base import clone
 
 from fairmut import models
 from fairmut.auditing.fit.fits import seeds_of
+from fairmut.auditing.fit.fitter import trained
 from fairmut.auditing.fit.job import Experiment
 from fairmut.auditing.plan.plan import Plan
 from fairmut.estimators.cloning import untrained
@@ -28,6 +29,5 @@ def final_model(plan: Plan, config: dict[str, object]) -> FinalModel:
 
     train = plan.rows.training  # with the categories of the test rows too
     with sklearn.config_context(**config):
-        mended, factors = plan.repair(train, learner, seed) if plan.repair else (train, None)
-        fitted = learner.fit(mended, seed, factors, as_given=True)
+        fitted = trained(learner, plan.repair, train, seed, as_given=True)
         return FinalModel.of(learner, fitted, train, seed)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairmut.auditing.fit.fitter import Fitter
+from fairmut.auditing.fit.fitter import trained
 from fairmut.auditing.fit.job import Experiment
 from fairmut.checks import blanks
 from fairmut.data.dataset import Dataset
@@ -48,8 +48,8 @@ def on_all_rows(
     splits, scored = experiment.splits, data.take(rows)
 
     def decisions(train: Rows, seed: int, *, as_given: bool) -> Mask:
-        fitter = Fitter(learner, data.take(train), scored, experiment.repair)
-        return fitter.baseline(seed, as_given=as_given)
+        fitted = trained(learner, experiment.repair, data.take(train), seed, as_given=as_given)
+        return learner.decide(fitted, scored, seed)
 
     whole = decisions(np.arange(splits.rows), seed, as_given=True)
     for split in range(COPIES):
@@ -72,8 +72,7 @@ def without_telling_blanks(
     for split in range(1 if splits.is_fixed else COPIES):
         train, test = splits.split(split)
         test = np.intersect1d(splits.with_incomplete(test, split), rows)
-        fitter = Fitter(learner, data.take(train), data.take(test), experiment.repair)
-        fitted = fitter.fitted(fitter.train, seed, as_given=True)
+        fitted = trained(learner, experiment.repair, data.take(train), seed, as_given=True)
         tested.append(test)
         decisions.append([learner.decide(fitted, own.take(test), seed) for own in versions])
     finding = doubt("beyond_without_blanks", columns=listing(names))

@@ -202,7 +202,7 @@ def _changed_by_unknown_rows(family: PairGaps, tolerated: list[int]) -> Any:
     is_lost = np.any([are(WITHIN, own) & ~are(WITHIN, own, reaches) for own in cases], axis=0)
 
     table = family.table
-    # Rows that lack all cells are no sign of a group, as rows that lack only the group's are.
+    # The rows without a group may be one, but only if enough of them can be scored.
     may_be_a_group = ~family.is_unknown | (table["rows_counted"] >= FEWEST_ROWS)
     is_unjudged = (table["status"] == NOT_JUDGED) & ~family.is_asked_for & may_be_a_group
     may_show_harm = [own and family.may_be_shown_beyond(n) for n, own in enumerate(is_unjudged)]
